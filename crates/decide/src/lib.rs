@@ -1,0 +1,1 @@
+//! Picks a config for each launch from a model and from measurements.

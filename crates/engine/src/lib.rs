@@ -1,0 +1,1 @@
+//! The process-wide loop of sense, decide, run and record.

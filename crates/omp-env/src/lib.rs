@@ -1,0 +1,1 @@
+//! The OpenMP environment variables, places and affinity formats.

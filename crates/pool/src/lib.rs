@@ -1,0 +1,1 @@
+//! Teams of members and the threads that carry them.

@@ -1,0 +1,68 @@
+//! What one process tells `trimtab report`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Config, Site};
+
+/// Everything one process has seen so far. It holds no environment value and no command argument.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProcessRecord {
+    /// The executable's path.
+    pub program: String,
+    /// The machine's host name.
+    pub host: String,
+    /// The process id.
+    pub pid: u32,
+    /// The MPI or Slurm rank.
+    pub rank: Option<u32>,
+    /// The CPUs that the process may use.
+    pub cpus: Vec<u32>,
+    /// How many CPUs the machine has online.
+    pub online_cpus: u32,
+    /// When the runtime started, in seconds since 1970.
+    pub started: f64,
+    /// Seconds from then until this record was written.
+    pub seconds: f64,
+    /// False until the process exits normally.
+    pub finished: bool,
+    /// Sentences on the user's settings that limited tuning. They name variables, never their values.
+    pub limits: Vec<String>,
+    /// Sentences on code that the runtime left to another runtime, or other trouble.
+    pub notes: Vec<String>,
+    /// One entry for each site and team size.
+    pub regions: Vec<RegionRecord>,
+}
+
+/// One parallel region at one team size.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RegionRecord {
+    /// The region's outlined function.
+    pub site: Site,
+    /// The path of the module that holds it.
+    pub module_path: String,
+    /// The team size.
+    pub members: u32,
+    /// The exact number of launches.
+    pub launches: u64,
+    /// Wall time inside the region. Short launches are sampled.
+    pub seconds: f64,
+    /// `1 - mean / longest` of the members' running times in sampled launches, where any were sampled.
+    pub imbalance: Option<f64>,
+    /// Why members must stay on their own threads, if they must.
+    pub not_carried: Option<String>,
+    /// How open loop schedules were run, if the region has any.
+    pub schedule: Option<String>,
+    /// The configs that were used.
+    pub choices: Vec<ChoiceRecord>,
+}
+
+/// How often a config was used, and why.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChoiceRecord {
+    /// The config.
+    pub config: Config,
+    /// The reason, as a short phrase.
+    pub why: String,
+    /// Launches that used it for this reason.
+    pub launches: u64,
+}
