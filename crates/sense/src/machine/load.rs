@@ -1,0 +1,74 @@
+//! How busy the whole machine is.
+
+use std::time::Duration;
+
+use super::CpuSet;
+use super::files::{read_start_text, read_text};
+
+/// How many threads on the machine are running or waiting for a CPU now, the caller included. Allocates nothing.
+pub fn runnable_threads() -> Option<u32> {
+    parse_runnable(read_start_text("/proc/loadavg", &mut [0; 128])?)
+}
+
+/// For how long since boot some thread has been waiting for a CPU. `None` where the kernel does not track pressure.
+pub fn cpu_pressure() -> Option<Duration> {
+    parse_pressure(read_start_text("/proc/pressure/cpu", &mut [0; 256])?)
+}
+
+/// The time since boot that `cpus` spent idle or waiting for I/O, summed. It moves in clock ticks, usually 10 ms.
+pub fn idle_ticks(cpus: &CpuSet) -> Option<Duration> {
+    // SAFETY: `sysconf` has no preconditions.
+    let per_second = u32::try_from(unsafe { libc::sysconf(libc::_SC_CLK_TCK) }).ok()?;
+    Duration::from_secs(parse_idle(&read_text("/proc/stat")?, cpus)?).checked_div(per_second)
+}
+
+fn parse_runnable(loadavg: &str) -> Option<u32> {
+    loadavg.split_ascii_whitespace().nth(3)?.split_once('/')?.0.parse().ok()
+}
+
+fn parse_pressure(pressure: &str) -> Option<Duration> {
+    let some = pressure.lines().find_map(|line| line.strip_prefix("some "))?;
+    let total = some.split_ascii_whitespace().find_map(|field| field.strip_prefix("total="))?;
+    total.parse().ok().map(Duration::from_micros)
+}
+
+fn parse_idle(stat: &str, cpus: &CpuSet) -> Option<u64> {
+    let idle_of_ours = |line: &str| {
+        let mut fields = line.split_ascii_whitespace();
+        fields.next()?.strip_prefix("cpu")?.parse().ok().filter(|&cpu| cpus.contains(cpu))?;
+        let idle: u64 = fields.nth(3)?.parse().ok()?;
+        idle.checked_add(fields.next()?.parse().ok()?)
+    };
+    stat.lines().filter_map(idle_of_ours).reduce(u64::saturating_add)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_run_queue_is_the_fourth_field() {
+        assert_eq!(parse_runnable("0.52 1.10 0.98 3/214 16022\n"), Some(3));
+        assert_eq!(parse_runnable("0.52 1.10"), None);
+    }
+
+    #[test]
+    fn pressure_is_the_total_of_some() {
+        let text = "some avg10=1.57 avg60=1.13 avg300=1.01 total=26123349\nfull avg10=0.00 total=7\n";
+        assert_eq!(parse_pressure(text), Some(Duration::from_micros(26_123_349)));
+        assert_eq!(parse_pressure("full total=7\n"), None);
+    }
+
+    #[test]
+    fn idle_time_counts_only_the_cpus_asked_for() {
+        let stat = "cpu  0 9 9 999 99 0\ncpu0 1 2 3 100 10 6\ncpu1 1 2 3 200 20 6\ncpu10 1 2 3 400 40 6\nintr 5 0\n";
+        assert_eq!(parse_idle(stat, &CpuSet::from_iter([0, 10])), Some(550));
+        assert_eq!(parse_idle(stat, &CpuSet::from_iter([5])), None);
+    }
+
+    #[test]
+    fn this_machine_answers() {
+        assert!(runnable_threads().is_some());
+        assert!(idle_ticks(&(0..CpuSet::LIMIT).collect()).is_some());
+    }
+}
