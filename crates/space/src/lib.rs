@@ -4,6 +4,8 @@ mod words;
 pub use words::*;
 
 #[cfg(feature = "files")]
+pub mod home;
+#[cfg(feature = "files")]
 pub mod profile;
 #[cfg(feature = "files")]
 pub mod record;
