@@ -1,0 +1,30 @@
+//! The commands of the `trimtab` binary.
+
+mod args;
+mod library;
+mod preload;
+mod program;
+mod run;
+mod shell;
+mod streams;
+
+use clap::Parser;
+
+use args::{Arguments, Command};
+use streams::say;
+
+/// Does what the process's arguments ask, and returns its exit status.
+pub fn main() -> i32 {
+    let command = Arguments::parse().command;
+    if !matches!(command, Command::Run(_)) {
+        streams::prepare();
+    }
+    let result = match command {
+        Command::Run(target) => return run::run(&target.command),
+        Command::Env => shell::env(),
+    };
+    result.unwrap_or_else(|error| {
+        say(format_args!("{error:#}"));
+        1
+    })
+}
