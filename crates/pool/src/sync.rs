@@ -1,0 +1,24 @@
+//! What the protocols need from the machine. The loom tests put a model in this module's place.
+
+use std::num::NonZeroU32;
+pub use std::sync::atomic::{AtomicU32, AtomicU64, Ordering, fence};
+
+use rustix::thread::futex::{self, Flags};
+
+/// How many arrivals one counter of the barrier tree takes.
+pub const FAN_IN: u32 = 8;
+
+/// Orders an earlier `SeqCst` write before a later `SeqCst` read. The memory model already does; loom needs a fence.
+#[inline(always)]
+pub fn store_load_order() {}
+
+/// Sleeps while `word` holds `expected`, until a wake that shares a bit with `bits`. May return early.
+/// These are raw system calls, so the program's `errno` is left alone.
+pub fn sleep_on(word: &AtomicU32, expected: u32, bits: NonZeroU32) {
+    let _ = futex::wait_bitset(word, Flags::PRIVATE, expected, None, bits);
+}
+
+/// Wakes up to `count` sleepers and says whether there was one.
+pub fn wake(word: &AtomicU32, count: u32, bits: NonZeroU32) -> bool {
+    futex::wake_bitset(word, Flags::PRIVATE, count, bits).is_ok_and(|woken| woken > 0)
+}

@@ -1,0 +1,219 @@
+//! Worker threads: starting them, what they do while idle, where they sit, and ending them.
+
+use std::ffi::c_void;
+use std::io;
+use std::mem::MaybeUninit;
+use std::ptr;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::*;
+
+use trimtab_sense::machine::{self, CpuSet};
+
+use crate::crew::{Crew, Seat, Work};
+use crate::fiber::{Errand, Host};
+use crate::protocol::event::Key;
+use crate::wait::now_ns;
+
+/// A member's stack is its own thread's stack, less this much at the top for the idle worker and its signal handlers.
+/// So a member is where `pthread_getattr_np` says, and its stack is executable whenever the program needs that.
+const IDLE_STACK: usize = 512 << 10;
+
+const QUIT: u64 = u64::MAX;
+
+/// A worker moves itself at most this often, in case the kernel keeps moving it back.
+const MOVE_INTERVAL_NS: u64 = 2_000_000;
+
+/// One more than the caller's CPU, or zero if that is unknown.
+#[inline]
+pub(crate) fn cpu_tag() -> u32 {
+    // SAFETY: no arguments.
+    (unsafe { libc::sched_getcpu() } + 1) as u32
+}
+
+/// Starts a joinable thread with `extra` bytes more than `stack_size`, or than the process's default.
+/// `std::thread` is of no use here: its threads take the loader's lock as they start, and the opener may hold it.
+pub fn spawn_thread<F: FnOnce() + Send + 'static>(
+    stack_size: Option<usize>,
+    extra: usize,
+    body: F,
+) -> io::Result<libc::pthread_t> {
+    extern "C" fn main<F: FnOnce()>(body: *mut c_void) -> *mut c_void {
+        // SAFETY: the box made below, handed over once.
+        (unsafe { Box::from_raw(body.cast::<F>()) })();
+        ptr::null_mut()
+    }
+    let body = Box::into_raw(Box::new(body));
+    let (mut attributes, mut thread, mut default_size) = (MaybeUninit::uninit(), 0, 0);
+    // SAFETY: the attributes are initialised before use, and the box is freed by exactly one side.
+    unsafe {
+        let attributes = attributes.as_mut_ptr();
+        libc::pthread_attr_init(attributes);
+        libc::pthread_attr_getstacksize(attributes, &mut default_size);
+        libc::pthread_attr_setstacksize(attributes, stack_size.unwrap_or(default_size).saturating_add(extra));
+        let error = libc::pthread_create(&mut thread, attributes, main::<F>, body.cast());
+        libc::pthread_attr_destroy(attributes);
+        if error != 0 {
+            drop(Box::from_raw(body));
+            return Err(io::Error::from_raw_os_error(error));
+        }
+    }
+    Ok(thread)
+}
+
+impl<W: Work> Crew<W> {
+    /// How many members can have a thread of their own.
+    #[inline]
+    pub fn staffed(&self) -> u32 {
+        self.staffed.load(Relaxed)
+    }
+
+    /// Starts threads until `members` have one each, or one cannot be started.
+    ///
+    /// # Safety
+    /// The caller is the opener, between regions.
+    pub unsafe fn hire(self: &Arc<Self>, members: u32, stack_size: Option<usize>) -> io::Result<()> {
+        let before = self.staffed();
+        let started = (before..members).try_for_each(|index| {
+            if self.seats.count() <= index as usize {
+                self.add_seat();
+            }
+            let crew = Arc::clone(self);
+            let thread = spawn_thread(stack_size, IDLE_STACK, move || crew.worker_main(index))?;
+            self.workers.with(|workers| workers.push(thread));
+            self.staffed.store(index + 1, Relaxed);
+            Ok(())
+        });
+        self.tally.reserve(self.staffed());
+        for index in before..self.staffed() {
+            while !self.event.sleep_unless(Key::of(index.into()), || self.seat(index).thread_id.load(SeqCst) != 0) {}
+        }
+        started
+    }
+
+    /// Gives stacks to members that could get no thread, so that a team of `members` can run on the opener's alone.
+    ///
+    /// # Safety
+    /// As for [`Crew::hire`], which is not called again. Such a team must be launched movable, on one thread.
+    pub unsafe fn furnish(&self, members: u32, stack_size: usize) -> io::Result<()> {
+        for index in self.furnished.load(Relaxed).max(self.staffed())..members {
+            if self.seats.count() <= index as usize {
+                self.add_seat();
+            }
+            let stack = Stack::map(stack_size)?;
+            let seat = self.seat(index);
+            // SAFETY: the mapping is new, and lives as long as the crew.
+            unsafe { seat.fiber.start(stack.base + stack.size, Self::member_main, ptr::from_ref(seat).cast()) };
+            self.spare_stacks.with(|stacks| stacks.push(stack));
+            self.furnished.store(index + 1, Relaxed);
+        }
+        self.tally.reserve(members);
+        Ok(())
+    }
+
+    /// Tells the workers to end, and if asked waits until they have. The crew cannot be used again.
+    pub fn dismiss(&self, wait: bool) {
+        for index in 1..self.staffed() {
+            let door = &self.seat(index).door;
+            door.order.store(QUIT, SeqCst);
+            door.bell.wake_all(Key::ANY);
+        }
+        for thread in self.workers.with(std::mem::take) {
+            // SAFETY: each thread is joinable, and is given up once.
+            unsafe { if wait { libc::pthread_join(thread, ptr::null_mut()) } else { libc::pthread_detach(thread) } };
+        }
+    }
+
+    fn worker_main(&self, index: u32) {
+        let seat = self.seat(index);
+        let here = 0u8;
+        let top = ptr::from_ref(std::hint::black_box(&here)) as usize - IDLE_STACK;
+        // SAFETY: the rest of this thread's stack is unused, and nobody claims the seat before `thread_id` is set.
+        unsafe { seat.fiber.start(top, Self::member_main, ptr::from_ref(seat).cast()) };
+        seat.thread_id.store(rustix::thread::gettid().as_raw_nonzero().get(), SeqCst);
+        self.event.wake_all(Key::of(index.into()));
+
+        let mut host = Host::enter(true);
+        let (mut obeyed, mut moved_at) = (0, 0);
+        loop {
+            let ready = || seat.door.order.load(Acquire) != obeyed || self.spare_phase(seat).is_some();
+            while !self.notices.patience.poll(ready) && !seat.door.bell.sleep_unless(Key::ANY, ready) {}
+            let order = seat.door.order.load(Acquire);
+            if order == QUIT {
+                return host.leave();
+            } else if order != obeyed {
+                obeyed = order;
+                self.take_place(&self.notices.keep_off, false, &mut moved_at);
+                self.obey(&mut host, seat, order);
+                self.take_place(&self.notices.gather_on, true, &mut moved_at);
+            } else if let Some(phase) = self.spare_phase(seat).filter(|&phase| seat.claim.borrow(phase)) {
+                // SAFETY: the claim is ours.
+                unsafe { host.run(&seat.fiber, Errand::Spare(phase), false) };
+                seat.claim.rest(phase);
+            }
+        }
+    }
+
+    /// The open phase, if the seat's member has arrived in it and there is spare work.
+    #[inline]
+    fn spare_phase(&self, seat: &Seat<W>) -> Option<u64> {
+        let phase = self.notices.offer.load(Acquire);
+        // `passed_offer` keeps an idle worker off the lines that a carrying opener writes.
+        if phase == seat.door.passed_offer.load(Relaxed) {
+            return None;
+        }
+        if phase != self.phase() {
+            seat.door.passed_offer.store(phase, Relaxed);
+            return None;
+        }
+        (seat.claim.rests_in(phase) && W::has_spare(self, &seat.member)).then_some(phase)
+    }
+
+    /// Moves this thread on to, or off, the CPU that `notice` names. Its affinity is the same afterwards, so neither a
+    /// member nor anything it starts can tell; the kernel tends to leave a thread where it last ran.
+    #[inline]
+    fn take_place(&self, notice: &std::sync::atomic::AtomicU32, join: bool, moved_at: &mut u64) {
+        let tag = notice.load(Relaxed);
+        if tag == 0 || (cpu_tag() == tag) == join || now_ns() - *moved_at < MOVE_INTERVAL_NS {
+            return;
+        }
+        *moved_at = now_ns();
+        let Ok(allowed) = machine::affinity(0) else { return };
+        let wanted: CpuSet = allowed.iter().filter(|&cpu| (cpu + 1 == tag) == join).collect();
+        if !wanted.is_empty() && machine::set_affinity(0, &wanted).is_ok() {
+            // Someone may have set our affinity meanwhile, and that stands.
+            if machine::affinity(0).is_ok_and(|now| now == wanted) {
+                let _ = machine::set_affinity(0, &allowed);
+            }
+        }
+    }
+}
+
+/// A stack with no thread.
+pub(crate) struct Stack {
+    base: usize,
+    size: usize,
+}
+
+impl Stack {
+    fn map(size: usize) -> io::Result<Stack> {
+        const GUARD: usize = 64 << 10;
+        let size = size.saturating_add(GUARD);
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_STACK;
+        // SAFETY: a new private mapping, and its own lowest pages.
+        unsafe {
+            let base = libc::mmap(ptr::null_mut(), size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0);
+            if base == libc::MAP_FAILED {
+                return Err(io::Error::last_os_error());
+            }
+            libc::mprotect(base, GUARD, libc::PROT_NONE);
+            Ok(Stack { base: base as usize, size })
+        }
+    }
+}
+
+impl Drop for Stack {
+    fn drop(&mut self) {
+        // SAFETY: the crew is going, so no member runs here.
+        unsafe { libc::munmap(self.base as *mut c_void, self.size) };
+    }
+}
