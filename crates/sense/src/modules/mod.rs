@@ -1,1 +1,21 @@
-//! modules
+//! The ELF modules loaded in this process, read from memory.
+//!
+//! Nothing here calls `dlopen`, `dlsym` or `dladdr`: the loader's main lock may be held by a thread that waits for us.
+
+mod bind;
+mod dynamic;
+mod identity;
+mod imports;
+mod list;
+mod module;
+mod redirect;
+mod symbols;
+
+#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
+#[cfg_attr(not(target_arch = "x86_64"), path = "unsupported.rs")]
+mod arch;
+
+pub use imports::{Import, ImportKind};
+pub(crate) use imports::{Slot, Slots};
+pub use list::{containing, generation, loaded, with_loaded};
+pub use module::Module;
