@@ -117,6 +117,8 @@ pub struct Proof {
     pub verdict: Result<(), Refusal>,
     /// The gates that it can reach, each once, installed or not. Empty after a refusal.
     pub gates: Vec<Gate>,
+    /// Whether it cannot return without passing a gate, so that carrying it gains nothing.
+    pub always_gated: bool,
     /// Its instructions and those of its callees.
     pub mix: Mix,
     /// Whether it has an x87 or MMX instruction, or a trusted callee other than entry points, `mem*` and allocation.

@@ -27,7 +27,7 @@ pub(super) fn judge(soname: &str, name: &str) -> Trust {
         "ld" | "libpthread" | "libdl" | "librt" | "libm" | "libgcc_s" | "libgfortran" => Trust::Never,
         // Another OpenMP runtime would take the carrying thread for the member.
         "libgomp" | "libomp" | "libiomp5" => Trust::Never,
-        _ if is_exceptional(name) => Trust::Never,
+        _ if is_exceptional(name) || is_python(name) => Trust::Never,
         _ => Trust::Walk,
     }
 }
@@ -40,6 +40,12 @@ fn is_exceptional(name: &str) -> bool {
         || name
             .strip_prefix("_ZSt")
             .is_some_and(|rest| rest.trim_start_matches(char::is_numeric).starts_with("__throw_"))
+}
+
+/// The interpreter's API belongs to the thread that holds its lock, and a walk through it is long.
+fn is_python(name: &str) -> bool {
+    let rest = name.strip_prefix('_').unwrap_or(name).strip_prefix("Py");
+    rest.is_some_and(|rest| rest.starts_with(|next: char| next == '_' || next.is_ascii_uppercase()))
 }
 
 fn libc(name: &str) -> Trust {
@@ -117,6 +123,12 @@ mod tests {
     #[test]
     fn libc_functions_with_hidden_state_are_not_trusted() {
         check("libc.so.6", "strtok strcoll strcasecmp strerror strtod __printf_chk qsort exit", Trust::Never);
+    }
+
+    #[test]
+    fn exceptions_and_the_interpreter_are_not_entered() {
+        check("", "__cxa_throw _ZSt17__throw_bad_allocv PyGILState_Ensure _Py_Dealloc", Trust::Never);
+        check("", "_Znwm Pyramid", Trust::Walk);
     }
 
     #[test]

@@ -73,8 +73,10 @@ impl Walker {
             gates.extend(&function.gates);
             entry_points.extend(function.entry_points.iter().filter_map(|&slot| self.linkage.name(slot)));
             for call in &function.calls {
+                let callee = &functions[call.callee];
                 match call.gate {
-                    Some(slot) if functions[call.callee].refusal.is_some() => gates.push(slot),
+                    // One gate in front of a callee that never comes back serves for all those inside it.
+                    Some(slot) if callee.refusal.is_some() || !callee.returns => gates.push(slot),
                     _ if seen.insert(call.callee) => pending.push(call.callee),
                     _ => {}
                 }
@@ -88,7 +90,8 @@ impl Walker {
         gates.dedup();
         entry_points.sort_unstable();
         entry_points.dedup();
-        let gates = gates.into_iter().filter_map(|slot| self.linkage.gate(slot)).collect();
-        Proof { verdict, gates, mix: total.mix, touches_x87: total.touches_x87, entry_points }
+        let gates: Vec<_> = gates.into_iter().filter_map(|slot| self.linkage.gate(slot)).collect();
+        let always_gated = !gates.is_empty() && !functions[root].returns;
+        Proof { verdict, always_gated, gates, mix: total.mix, touches_x87: total.touches_x87, entry_points }
     }
 }

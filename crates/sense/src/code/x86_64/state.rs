@@ -220,3 +220,34 @@ fn number(register: Register) -> Option<usize> {
 fn writes(access: OpAccess) -> bool {
     !matches!(access, OpAccess::None | OpAccess::Read | OpAccess::CondRead | OpAccess::NoMemAccess)
 }
+
+#[cfg(test)]
+mod tests {
+    use iced_x86::{Decoder, DecoderOptions};
+
+    use super::*;
+
+    /// The operand of the last instruction, when no branch before it is taken.
+    fn jump_operand(code: &[&[u8]]) -> Value {
+        let instructions: Vec<_> = Decoder::new(64, &code.concat(), DecoderOptions::NONE).into_iter().collect();
+        let (jump, before) = instructions.split_last().unwrap();
+        let mut state = State::UNKNOWN;
+        for instruction in before {
+            state.apply(instruction, &mut InstructionInfoFactory::new());
+            state.branch(instruction, false);
+        }
+        state.operand(jump, 0)
+    }
+
+    // Position-dependent code cannot be loaded as a library, so the fixtures do not cover these forms.
+    #[test]
+    fn tables_at_absolute_addresses_are_found() {
+        let check: &[u8] = &[0x83, 0xff, 0x05, 0x77, 0x40, 0x89, 0xf8]; // cmp edi, 5; ja; mov eax, edi
+        let jump: &[u8] = &[0xff, 0x24, 0xc5, 0, 0x20, 0x40, 0]; // jmp [0x402000 + rax * 8]
+        let load_and_jump: &[u8] = &[0x48, 0x8b, 0x04, 0xc5, 0, 0x20, 0x40, 0, 0xff, 0xe0];
+        let table = Value::Absolute(Table { address: 0x40_2000, last: 5 });
+        assert!(jump_operand(&[check, jump]) == table);
+        assert!(jump_operand(&[check, load_and_jump]) == table);
+        assert!(jump_operand(&[jump]) == Value::Absolute(Table { address: 0x40_2000, last: u64::MAX }));
+    }
+}

@@ -59,7 +59,8 @@ pub(super) fn resolve(
 /// Every address that `value` may be, if it comes from a table that cannot change.
 fn targets(value: Value, module: &Module) -> Option<Vec<usize>> {
     let bytes = |table: Table, size: usize| {
-        let count = (table.last < MAX_ENTRIES).then(|| table.last as usize + 1)?;
+        // An index known only to be a byte was checked in a way that we missed, and the table is shorter.
+        let count = (table.last < MAX_ENTRIES && table.last != 0xff).then(|| table.last as usize + 1)?;
         module.constant_bytes(table.address as usize)?.get(..count * size)
     };
     match value {
