@@ -1,8 +1,9 @@
 //! The command line.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, value_parser};
 
 /// Runs OpenMP programs fast under any load, with the same answers
 #[derive(Parser)]
@@ -18,6 +19,52 @@ pub enum Command {
     Run(Target),
     /// Print shell text that does the same for every later command: eval "$(trimtab env)"
     Env,
+    /// Show the last run: its parallel regions, what was chosen for each, and why
+    Report(ReportOptions),
+    /// Run a command many times with and without trimtab, idle and beside load
+    Compare {
+        #[command(flatten)]
+        options: CompareOptions,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Compare on a bundled example, in under a minute
+    Demo {
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct ReportOptions {
+    /// Print one JSON object, with nothing cut
+    #[arg(long)]
+    pub json: bool,
+    /// Cut no list or name short
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Args)]
+pub struct CompareOptions {
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// How many pairs of runs to time, both idle and beside load
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(2..=1000))]
+    pub rounds: u32,
+    /// Stop a run after this long [default: 10 times the warm-up run, and at least 5]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub limit: Option<Duration>,
+    /// How many busy loops make the load; 0 times idle runs only [default: one for each CPU]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=4096))]
+    pub load: Option<u32>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
 #[derive(Args)]

@@ -1,12 +1,16 @@
 //! The commands of the `trimtab` binary.
 
 mod args;
+mod compare;
+mod demo;
 mod library;
 mod preload;
 mod program;
+mod report;
 mod run;
 mod shell;
 mod streams;
+mod words;
 
 use clap::Parser;
 
@@ -22,6 +26,9 @@ pub fn main() -> i32 {
     let result = match command {
         Command::Run(target) => return run::run(&target.command),
         Command::Env => shell::env(),
+        Command::Report(options) => report::report(&options),
+        Command::Compare { options, target } => compare::compare(&options, &target.command),
+        Command::Demo { json } => demo::demo(json),
     };
     result.unwrap_or_else(|error| {
         say(format_args!("{error:#}"));

@@ -27,6 +27,11 @@ pub fn print(text: impl AsRef<[u8]>) -> anyhow::Result<()> {
     }
 }
 
+/// Writes a result as JSON.
+pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    print(serde_json::to_string_pretty(value)? + "\n")
+}
+
 /// Writes a message to standard error, in one piece so that those of several ranks do not mix.
 pub fn say(message: impl Display) {
     let _ = io::stderr().write_all(format!("trimtab: {message}\n").as_bytes());
