@@ -20,8 +20,8 @@ pub fn demo(json: bool) -> anyhow::Result<i32> {
         "this trimtab has no example, because it was built where GCC with OpenMP was missing; install gcc and build \
          afresh, or try a program of your own with `trimtab compare -- CMD`"
     );
-    // 21 runs that all reach the limit still take under a minute.
-    let options = CompareOptions { json, rounds: 5, limit: Some(Duration::from_secs(2)), load: None };
+    // 33 runs that all reach the limit still take under a minute.
+    let options = CompareOptions { json, rounds: 8, limit: Some(Duration::from_millis(1500)), load: None };
     compare::with_scratch(|scratch: &Scratch| {
         // The library's directory is known to allow running programs.
         let dir = tempfile::tempdir_in(scratch.library.parent().context("the library has no directory")?)?;

@@ -122,3 +122,11 @@ fn a_signal_ends_the_command_too() {
     all_end(&sandbox);
     assert_eq!(sandbox.output("ls tmp"), "");
 }
+
+#[test]
+fn the_demo_needs_no_other_program() {
+    let outcome = json(&Sandbox::new().trimtab(&["demo", "--json"]).env("PATH", "/nowhere").assert().success());
+    assert_eq!(outcome["settings"][1]["trimtab"].as_array().unwrap().len(), 8);
+    // On a busy machine every run of one side may time out, which leaves the output unknown.
+    assert!(outcome["output"]["difference"].is_null());
+}
