@@ -2,5 +2,7 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // One entry point's call to another must not reach a runtime that is preloaded ahead of us.
+    println!("cargo::rustc-link-arg=-Wl,-Bsymbolic-functions,-z,nodelete");
     println!("cargo::metadata=sources={}", std::env::var("CARGO_MANIFEST_DIR").expect("cargo sets it"));
 }

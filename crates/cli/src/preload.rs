@@ -10,16 +10,9 @@ use trimtab_space::home::{HOME_VARIABLE, Home};
 use crate::library::FILE_NAME;
 
 pub const PRELOAD: &str = "LD_PRELOAD";
-pub const SWITCH: &str = "TRIMTAB";
 const ASAN: &str = "ASAN_OPTIONS";
 /// AddressSanitizer otherwise exits when it is not the first library.
 const ASAN_ANY_ORDER: &str = "verify_asan_link_order=0";
-
-/// Whether the user has turned trimtab off.
-pub fn is_off() -> bool {
-    let value = env::var(SWITCH).unwrap_or_default();
-    ["off", "0", "false", "no"].iter().any(|word| value.trim().eq_ignore_ascii_case(word))
-}
 
 /// What to set so that processes load `library` and agree on `home`. Setting it twice changes nothing.
 pub fn variables(library: &Path, home: Option<&Home>) -> Vec<(&'static str, OsString)> {

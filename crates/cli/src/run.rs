@@ -14,7 +14,7 @@ use crate::{library, preload, program};
 
 /// Returns only if the command cannot be started, with the status that a shell would give.
 pub fn run(command: &[OsString]) -> i32 {
-    if !preload::is_off()
+    if !trimtab_space::is_off()
         && let Some(path) = program::find(&command[0])
     {
         for (name, value) in open_run(&path) {

@@ -9,7 +9,7 @@ use crate::{library, preload};
 
 /// Prints the assignments, or nothing where commands must run untouched.
 pub fn env() -> anyhow::Result<i32> {
-    if preload::is_off() {
+    if trimtab_space::is_off() {
         return Ok(0);
     }
     let home = Home::locate();

@@ -1,1 +1,13 @@
 //! Picks a config for each launch from a model and from measurements.
+//!
+//! There are no threads here, no I/O and no clock: callers pass in what they measured and when.
+
+#![forbid(unsafe_code)]
+
+mod chooser;
+mod load;
+mod model;
+mod samples;
+
+pub use chooser::{Choice, Chooser, Prior};
+pub use load::{Demand, Load, Usage};

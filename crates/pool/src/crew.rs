@@ -50,10 +50,13 @@ pub struct Incidents {
     pub sent_home: bool,
     /// A member waited for one that had no thread.
     pub summoned: bool,
+    /// [`Crew::rescue`] found a member without a thread.
+    pub stalled: bool,
 }
 
 pub(crate) const SENT_HOME: u32 = 1;
-pub(crate) const SUMMONED: u32 = 2;
+const SUMMONED: u32 = 2;
+pub(crate) const STALLED: u32 = 4;
 
 /// One member, and the doorbell of its own thread.
 pub(crate) struct Seat<W: Work> {
@@ -215,11 +218,19 @@ impl<W: Work> Crew<W> {
         update!(self.orders.timed, launch.timed);
     }
 
-    /// Changes how many threads carry a movable team, from the next barrier on. Only member 0 calls this.
-    pub fn set_threads(&self, threads: u32) {
-        if self.orders.movable.load(Relaxed) {
+    /// Changes how many threads carry the team from the next barrier on, if it is movable. Only member 0 calls this.
+    pub fn set_threads(&self, threads: u32) -> bool {
+        let movable = self.orders.movable.load(Relaxed);
+        if movable {
             update!(self.orders.threads, threads.clamp(1, self.members()));
         }
+        movable
+    }
+
+    /// About how many workers are not asleep.
+    pub fn awake_workers(&self) -> u32 {
+        let idle: u32 = (1..self.staffed()).map(|index| self.seat(index).door.bell.sleepers()).sum();
+        (self.staffed() - 1).saturating_sub(idle + self.event.sleepers())
     }
 
     /// Sets how the crew's threads wait, from now on.
@@ -241,19 +252,33 @@ impl<W: Work> Crew<W> {
     pub fn take_incidents(&self) -> Option<Incidents> {
         (self.notices.incidents.load(Relaxed) != 0).then(|| {
             let bits = self.notices.incidents.swap(0, Relaxed);
-            Incidents { sent_home: bits & SENT_HOME != 0, summoned: bits & SUMMONED != 0 }
+            Incidents { sent_home: bits & SENT_HOME != 0, summoned: bits & SUMMONED != 0, stalled: bits & STALLED != 0 }
         })
     }
 
-    /// The running time of each member in a timed launch, waits at barriers left out.
-    pub fn busy_times(&self) -> impl Iterator<Item = u64> {
-        (0..self.members()).map(|index| self.seat(index).busy_ns.load(Relaxed))
+    /// The running time of each member if the last launch was timed, waits at barriers left out.
+    pub fn busy_times(&self) -> Option<impl Iterator<Item = u64>> {
+        self.orders.timed.load(Relaxed).then(|| (0..self.members()).map(|index| self.seat(index).busy_ns.load(Relaxed)))
     }
 
     /// Waits for another member. That one makes `ready` true by a `SeqCst` write, and then calls [`Crew::wake`].
     #[inline]
     pub fn wait_until(&self, key: Key, mut ready: impl FnMut() -> bool) {
         while !self.poll_peers(&mut ready) && !self.event.sleep_unless(key, &mut ready) {}
+    }
+
+    /// Like [`Crew::wait_until`], for something that a running member is about to do.
+    pub fn wait_briefly_until(&self, key: Key, mut ready: impl FnMut() -> bool) {
+        if !crate::wait::spin(crate::wait::LOOKS, &mut ready) {
+            self.wait_for_running(key, |_| ready());
+        }
+    }
+
+    /// Like [`Crew::wait_until`], for something that needs no member that is without a thread.
+    /// `ready` is told when its look is the last before sleep.
+    #[inline]
+    pub fn wait_for_running(&self, key: Key, mut ready: impl FnMut(bool) -> bool) {
+        while !self.notices.patience.poll(|| ready(false)) && !self.event.sleep_unless(key, || ready(true)) {}
     }
 
     /// Wakes the members that wait under `key`.
@@ -285,7 +310,7 @@ impl<W: Work> Crew<W> {
             if crate::wait::spin(4 * crate::wait::LOOKS, &mut ready) {
                 return true;
             }
-            self.summon();
+            self.summon(SUMMONED);
         }
         self.notices.patience.poll(ready)
     }

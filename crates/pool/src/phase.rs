@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering::*;
 
-use crate::crew::{Crew, Launch, SENT_HOME, SUMMONED, Seat, Work};
+use crate::crew::{Crew, Launch, SENT_HOME, STALLED, Seat, Work};
 use crate::fiber::{Errand, Host, Pause};
 use crate::protocol::claim::Taken;
 use crate::protocol::event::Key;
@@ -283,8 +283,12 @@ impl<W: Work> Crew<W> {
         self.threads() < self.members() && self.carried_phase().is_some()
     }
 
-    /// Calls every member's own thread, for members that wait on each other. Any thread may call this at any time.
-    pub fn summon(&self) {
+    /// Gives every member of a stalled team its own thread. Any thread may call this at any time.
+    pub fn rescue(&self) {
+        self.summon(STALLED);
+    }
+
+    pub(crate) fn summon(&self, incident: u32) {
         let Some(phase) = self.carried_phase() else { return };
         let members = self.members();
         // The size belongs to this phase only if the phase is still open.
@@ -293,7 +297,7 @@ impl<W: Work> Crew<W> {
         }
         for seat in (1..members).map(|index| self.seat(index)) {
             if seat.claim.is_unclaimed(phase) {
-                self.notices.incidents.fetch_or(SUMMONED, Relaxed);
+                self.notices.incidents.fetch_or(incident, Relaxed);
                 self.call(seat.index, phase, Order::RunOwn);
             }
         }

@@ -37,7 +37,7 @@ impl SharedPatience {
 
     #[inline]
     pub fn set(&self, patience: Patience) {
-        let bits = patience.awake_ns << 1 | u64::from(patience.yields);
+        let bits = patience.awake_ns.min(u64::MAX >> 1) << 1 | u64::from(patience.yields);
         if self.0.load(Relaxed) != bits {
             self.0.store(bits, Relaxed);
         }

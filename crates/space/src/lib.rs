@@ -9,3 +9,12 @@ pub mod home;
 pub mod profile;
 #[cfg(feature = "files")]
 pub mod record;
+
+/// The variable that turns trimtab off.
+pub const SWITCH: &str = "TRIMTAB";
+
+/// Whether the user has turned trimtab off.
+pub fn is_off() -> bool {
+    let value = std::env::var(SWITCH).unwrap_or_default();
+    ["off", "0", "false", "no"].iter().any(|word| value.trim().eq_ignore_ascii_case(word))
+}

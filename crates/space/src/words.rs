@@ -43,3 +43,82 @@ pub struct Config {
     /// Where they sit.
     pub placement: Placement,
 }
+
+/// The configs that a site may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Space {
+    /// The team's size.
+    pub members: u32,
+    /// Whether fewer threads than members may run the team.
+    pub carriable: bool,
+    /// How the user has said that threads must wait.
+    pub fixed_wait: Option<Wait>,
+}
+
+/// What is known of the machine before a choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Context {
+    /// The cores that the process may run on.
+    pub cores: u32,
+    /// How many of them this caller can have to itself, given other work and any quota. At least one.
+    pub free: u32,
+    /// Whether time spent waiting awake is taken from other work, or from a quota.
+    pub contended: bool,
+}
+
+/// What some consecutive phases cost. A launch has one phase, and one more for each barrier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Observation {
+    /// When they began, in nanoseconds on any steady clock.
+    pub began: u64,
+    /// When they ended.
+    pub ended: u64,
+    /// How many there were.
+    pub phases: u64,
+}
+
+/// Why a config was chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Why {
+    /// The team has one member.
+    Alone,
+    /// Nothing has been measured yet.
+    FirstGuess,
+    /// An earlier run found it fastest.
+    Remembered,
+    /// The work is too short for more threads.
+    ShortWork,
+    /// The work is long enough for every free core.
+    LongWork,
+    /// Other work, or a quota, leaves no more cores.
+    CoresTaken,
+    /// Each member needs its own thread.
+    OwnThreads,
+    /// It won a trial.
+    Measured,
+    /// It is on trial.
+    Trial,
+    /// `TRIMTAB_FORCE` asks for it.
+    Forced,
+    /// No more threads could be started.
+    NoThreads,
+}
+
+impl Why {
+    /// The reason as a report words it.
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Why::Alone => "a team of one",
+            Why::FirstGuess => "not yet measured",
+            Why::Remembered => "learned in an earlier run",
+            Why::ShortWork => "too short for more threads",
+            Why::LongWork => "long enough for every free core",
+            Why::CoresTaken => "other work or a quota took cores",
+            Why::OwnThreads => "members need their own threads",
+            Why::Measured => "measured fastest",
+            Why::Trial => "a trial",
+            Why::Forced => "set by TRIMTAB_FORCE",
+            Why::NoThreads => "no thread could be started",
+        }
+    }
+}

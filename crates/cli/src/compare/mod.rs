@@ -130,12 +130,12 @@ impl Bench<'_> {
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).stdin(self.input.open()?);
         match (side, preload::others()) {
-            (Side::Trimtab, _) => command.envs(preload::variables(library, None)).env_remove(preload::SWITCH),
+            (Side::Trimtab, _) => command.envs(preload::variables(library, None)).env_remove(trimtab_space::SWITCH),
             // The switch keeps a script that calls `trimtab run` on the stock runtime.
             (Side::Stock, others) if others.is_empty() => {
-                command.env_remove(preload::PRELOAD).env(preload::SWITCH, "off")
+                command.env_remove(preload::PRELOAD).env(trimtab_space::SWITCH, "off")
             }
-            (Side::Stock, others) => command.env(preload::PRELOAD, others).env(preload::SWITCH, "off"),
+            (Side::Stock, others) => command.env(preload::PRELOAD, others).env(trimtab_space::SWITCH, "off"),
         };
         command.env(HOME_VARIABLE, home.path()).env(RUN_VARIABLE, run.to_string());
         trial::run(command, limit, self.keep, signals)

@@ -92,7 +92,16 @@ pub unsafe fn prepare(top: usize, entry: extern "C" fn(*const ()) -> !, argument
 /// The outermost frame of a fiber. Unwinders stop here.
 #[unsafe(naked)]
 extern "C" fn begin() {
-    naked_asm!(".cfi_startproc", ".cfi_undefined rip", "xor ebp, ebp", "pop rax", "pop rdi", "call rax", "ud2", ".cfi_endproc")
+    naked_asm!(
+        ".cfi_startproc",
+        ".cfi_undefined rip",
+        "xor ebp, ebp",
+        "pop rax",
+        "pop rdi",
+        "call rax",
+        "ud2",
+        ".cfi_endproc"
+    )
 }
 
 /// Rounding modes, exception masks and sticky flags.
@@ -119,6 +128,12 @@ impl FloatEnv {
             }
         }
         self
+    }
+
+    /// The same flags, with every exception masked and rounding to nearest.
+    #[inline(always)]
+    pub fn tamed(self) -> FloatEnv {
+        FloatEnv { sse: self.sse & 0x3f | 0x1f80, ..self }
     }
 
     /// Installs `self` on a thread that now has `present`.

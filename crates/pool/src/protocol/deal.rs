@@ -112,9 +112,7 @@ impl Deal {
             Schedule::Blocks => Some(self.block(member)).filter(|block| hand.turns == 0 && !block.is_empty()),
             Schedule::Cyclic(size) => self.chunk(hand.turns * members + u64::from(member), size),
             Schedule::InOrder(size) => self.chunk(self.next.fetch_add(1, Relaxed), size),
-            Schedule::Guided(least) => {
-                self.advance(self.count, |left| left.div_ceil(members).max(least))
-            }
+            Schedule::Guided(least) => self.advance(self.count, |left| left.div_ceil(members).max(least)),
             Schedule::Stealing(size) => self.refill(member, hand).and_then(|chunk| self.chunk(chunk, size)),
         };
         hand.turns += 1;

@@ -18,6 +18,11 @@ impl Key {
     pub fn of(what: u64) -> Key {
         Key(NonZeroU32::new(1 << (what % 31)).unwrap_or(NonZeroU32::MAX))
     }
+
+    /// Also matches [`Key::BARRIER`].
+    pub fn or_barrier(self) -> Key {
+        Key(self.0 | Key::BARRIER.0)
+    }
 }
 
 /// An event count.
@@ -41,6 +46,11 @@ impl Event {
         }
         self.sleepers.fetch_sub(1, SeqCst);
         ready
+    }
+
+    /// How many threads sleep here, or are about to.
+    pub fn sleepers(&self) -> u32 {
+        self.sleepers.load(SeqCst)
     }
 
     /// Wakes all who sleep under `key`. The condition must have been made true by a `SeqCst` write.

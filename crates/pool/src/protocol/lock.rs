@@ -12,7 +12,7 @@ const SLEPT_ON: u32 = u32::MAX;
 /// A lock that is free when all its bytes are zero, and that any thread may release.
 #[derive(Default)]
 #[repr(transparent)]
-pub struct Lock(AtomicU32);
+pub struct Lock(pub(crate) AtomicU32);
 
 impl Lock {
     /// Takes the lock if it is free.
@@ -43,11 +43,11 @@ impl Lock {
     }
 }
 
-/// A value behind a lock that is held for a few instructions. Unlike `std`'s mutex it never writes `errno`.
+/// A value behind a lock. Unlike `std`'s mutex it never writes `errno`.
 #[derive(Default)]
 pub struct Guarded<T> {
-    lock: Lock,
-    value: UnsafeCell<T>,
+    pub(crate) lock: Lock,
+    pub(crate) value: UnsafeCell<T>,
 }
 
 // SAFETY: the lock gives one thread at a time access to the value.
@@ -57,13 +57,25 @@ impl<T> Guarded<T> {
     /// Runs `change` on the value.
     #[inline]
     pub fn with<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
-        if !self.lock.try_acquire() {
-            self.contend();
-        }
+        self.hold();
         // SAFETY: the lock is ours.
         let result = change(unsafe { &mut *self.value.get() });
         self.lock.release();
         result
+    }
+
+    /// Keeps everyone out until [`Guarded::let_go`].
+    #[inline]
+    pub fn hold(&self) {
+        if !self.lock.try_acquire() {
+            self.contend();
+        }
+    }
+
+    /// # Safety
+    /// The caller has called [`Guarded::hold`].
+    pub unsafe fn let_go(&self) {
+        self.lock.release();
     }
 
     #[cold]

@@ -10,11 +10,6 @@ pub fn runnable_threads() -> Option<u32> {
     parse_runnable(read_start_text("/proc/loadavg", &mut [0; 128])?)
 }
 
-/// For how long since boot some thread has been waiting for a CPU. `None` where the kernel does not track pressure.
-pub fn cpu_pressure() -> Option<Duration> {
-    parse_pressure(read_start_text("/proc/pressure/cpu", &mut [0; 256])?)
-}
-
 /// The time since boot that `cpus` spent idle or waiting for I/O, summed. It moves in clock ticks, usually 10 ms.
 pub fn idle_ticks(cpus: &CpuSet) -> Option<Duration> {
     // SAFETY: `sysconf` has no preconditions.
@@ -24,12 +19,6 @@ pub fn idle_ticks(cpus: &CpuSet) -> Option<Duration> {
 
 fn parse_runnable(loadavg: &str) -> Option<u32> {
     loadavg.split_ascii_whitespace().nth(3)?.split_once('/')?.0.parse().ok()
-}
-
-fn parse_pressure(pressure: &str) -> Option<Duration> {
-    let some = pressure.lines().find_map(|line| line.strip_prefix("some "))?;
-    let total = some.split_ascii_whitespace().find_map(|field| field.strip_prefix("total="))?;
-    total.parse().ok().map(Duration::from_micros)
 }
 
 fn parse_idle(stat: &str, cpus: &CpuSet) -> Option<u64> {
@@ -50,13 +39,6 @@ mod tests {
     fn the_run_queue_is_the_fourth_field() {
         assert_eq!(parse_runnable("0.52 1.10 0.98 3/214 16022\n"), Some(3));
         assert_eq!(parse_runnable("0.52 1.10"), None);
-    }
-
-    #[test]
-    fn pressure_is_the_total_of_some() {
-        let text = "some avg10=1.57 avg60=1.13 avg300=1.01 total=26123349\nfull avg10=0.00 total=7\n";
-        assert_eq!(parse_pressure(text), Some(Duration::from_micros(26_123_349)));
-        assert_eq!(parse_pressure("full total=7\n"), None);
     }
 
     #[test]

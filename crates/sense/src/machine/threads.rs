@@ -1,25 +1,20 @@
 //! What the scheduler says of one of this process's threads.
 
 use std::io::Write;
-use std::time::Duration;
 
 use super::files::read_start;
 
 /// A kernel thread id. 0 is the caller.
 pub type ThreadId = libc::pid_t;
 
-/// Where a thread's time has gone since it started.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
-pub struct ThreadTimes {
-    /// On a CPU. For a thread that is running now, this lags by up to a scheduler tick.
-    pub running: Duration,
-    /// Ready, but waiting for a CPU. A wait is added when it ends.
-    pub queued: Duration,
-}
-
-/// The times of one of this process's threads. Allocates nothing.
-pub fn thread_times(thread: ThreadId) -> Option<ThreadTimes> {
-    parse_times(read_thread_file(thread, "schedstat", &mut [0; 128])?)
+/// The nanoseconds that one of this process's threads has run for.
+pub fn cpu_time_ns(thread: ThreadId) -> Option<u64> {
+    // The kernel's encoding of a thread's scheduler clock, as `pthread_getcpuclockid` makes it.
+    let clock = !thread << 3 | 6;
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: writes one `timespec`.
+    (unsafe { libc::clock_gettime(clock, &mut time) } == 0)
+        .then(|| time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64)
 }
 
 /// Whether one of this process's threads is neither running nor ready to. Allocates nothing.
@@ -38,12 +33,6 @@ fn read_thread_file<'a>(thread: ThreadId, name: &str, buffer: &'a mut [u8]) -> O
     read_start(str::from_utf8(&path[..path.len() - unused]).ok()?, buffer)
 }
 
-fn parse_times(schedstat: &[u8]) -> Option<ThreadTimes> {
-    let fields = str::from_utf8(schedstat).ok()?.split_ascii_whitespace();
-    let mut times = fields.map(|field| field.parse().ok().map(Duration::from_nanos));
-    Some(ThreadTimes { running: times.next()??, queued: times.next()?? })
-}
-
 fn parse_blocked(stat: &[u8]) -> Option<bool> {
     // The state follows the thread's name, which may itself hold brackets.
     let name_end = stat.iter().rposition(|&byte| byte == b')')?;
@@ -55,13 +44,6 @@ mod tests {
     use std::sync::mpsc;
 
     use super::*;
-
-    #[test]
-    fn times_are_nanoseconds() {
-        let expected = ThreadTimes { running: Duration::from_nanos(519_081), queued: Duration::from_nanos(41_107) };
-        assert_eq!(parse_times(b"519081 41107 2\n"), Some(expected));
-        assert_eq!(parse_times(b"519081"), None);
-    }
 
     #[test]
     fn a_name_cannot_fake_a_state() {
@@ -83,6 +65,9 @@ mod tests {
         while !is_blocked(id).unwrap() {
             std::thread::yield_now();
         }
+        let (asleep, own) = (cpu_time_ns(id).unwrap(), cpu_time_ns(0).unwrap());
+        while cpu_time_ns(0).unwrap() < own + 20_000_000 {}
+        assert!(asleep > 0 && cpu_time_ns(id).unwrap() < asleep + 10_000_000, "each thread has its own clock");
         release.send(()).unwrap();
         waiter.join().unwrap();
         assert_eq!(is_blocked(0), Some(false));

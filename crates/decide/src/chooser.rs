@@ -1,0 +1,259 @@
+//! The choice at one site: start from the model, watch the launches, and now and then try a neighbouring config.
+
+use trimtab_space::{Config, Context, Observation, Space, Why};
+
+use crate::model::Model;
+use crate::samples::Samples;
+
+/// The work that is assumed before any is measured.
+const ASSUMED_WORK_NS: f64 = 100_000.0;
+/// Reading the clock costs little when it is done this far apart.
+const SAMPLE_INTERVAL_NS: f64 = 25_000.0;
+const MOST_UNOBSERVED: u32 = 255;
+/// A full window of samples, or less where that would take longer than `WINDOW_NS`.
+const WINDOW: u32 = 32;
+const WINDOW_NS: f64 = 4e6;
+/// The model is asked again when the work has changed by this factor.
+const DRIFT: f64 = 2.0;
+/// Trials may lose one part in this many of the time between them.
+const BUDGET: f64 = 100.0;
+/// Each side of a trial gets between these many samples, as fit into `TRIAL_NS`.
+const TRIAL_SAMPLES: (f64, f64) = (4.0, 48.0);
+const TRIAL_NS: f64 = 2e6;
+/// A challenger's first launches wake threads and move data, and are not counted.
+const WARM_UP_NS: u64 = 150_000;
+/// The rests between trials that changed nothing double from the first of these to the second.
+const REST_NS: (u64, u64) = (2_000_000, 4_000_000_000);
+
+/// What an earlier run learned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Prior {
+    /// Nanoseconds that one thread needs for a phase.
+    pub work_ns: f64,
+    /// The threads that were fastest on an idle machine, or zero.
+    pub idle_threads: u32,
+}
+
+/// What to do next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Choice {
+    /// The config to use.
+    pub config: Config,
+    /// Why.
+    pub why: Why,
+    /// How many launches may use it unobserved before one is observed.
+    pub unobserved: u32,
+}
+
+/// The incumbent is measured, and then the challenger, on as many launches.
+struct Trial {
+    challenger: Config,
+    length: u32,
+    incumbent: Samples,
+    /// When the challenger's first launch ended.
+    warm_from: Option<u64>,
+    samples: Samples,
+    /// What the challenger's launches took beyond the incumbent's mean.
+    regret: f64,
+}
+
+/// See the module's summary.
+pub struct Chooser {
+    model: Model,
+    config: Config,
+    why: Why,
+    work_ns: f64,
+    /// The work when the config was last chosen. Zero until some is measured.
+    chosen_for_ns: f64,
+    idle_threads: u32,
+    window: Samples,
+    /// Windows start at one sample and double, since first launches are cold.
+    window_size: u32,
+    /// The time of one observation, however many phases it has.
+    launch_ns: f64,
+    trial: Option<Trial>,
+    next_trial: u64,
+    rest_ns: u64,
+    /// Counts trials, so that they go through the neighbours in turn.
+    turn: usize,
+    jitter: u32,
+}
+
+impl Chooser {
+    /// A chooser that has measured nothing.
+    pub fn new(space: Space, context: Context, prior: Option<Prior>) -> Chooser {
+        let prior = prior.filter(|prior| prior.work_ns.is_finite() && prior.work_ns > 0.0);
+        let model = Model { space, context };
+        let work_ns = prior.map_or(ASSUMED_WORK_NS, |prior| prior.work_ns);
+        let (config, why) = model.best(work_ns);
+        let mut chooser = Chooser {
+            model,
+            config,
+            why: if matches!(why, Why::Alone | Why::OwnThreads) { why } else { Why::FirstGuess },
+            work_ns,
+            chosen_for_ns: 0.0,
+            idle_threads: 0,
+            window: Samples::default(),
+            window_size: 1,
+            launch_ns: f64::INFINITY,
+            trial: None,
+            next_trial: 0,
+            rest_ns: REST_NS.0,
+            turn: 0,
+            jitter: 1,
+        };
+        if let Some(prior) = prior {
+            (chooser.idle_threads, chooser.window_size) = (prior.idle_threads, WINDOW / 4);
+            chooser.consult_model();
+            if chooser.why != why || !matches!(why, Why::Alone | Why::OwnThreads) {
+                chooser.why = Why::Remembered;
+            }
+        }
+        chooser
+    }
+
+    /// What is worth keeping for the next run.
+    pub fn learned(&self) -> Option<Prior> {
+        (self.chosen_for_ns > 0.0).then_some(Prior { work_ns: self.work_ns, idle_threads: self.idle_threads })
+    }
+
+    /// The expected time of one observation, once there has been one.
+    pub fn launch_ns(&self) -> Option<f64> {
+        self.launch_ns.is_finite().then_some(self.launch_ns)
+    }
+
+    /// Takes in a change of circumstances. The next choice already suits them.
+    pub fn adapt(&mut self, space: Space, context: Context) {
+        if (space, context) != (self.model.space, self.model.context) {
+            self.model = Model { space, context };
+            (self.trial, self.window, self.rest_ns) = (None, Samples::default(), REST_NS.0);
+            let measured = self.chosen_for_ns;
+            self.consult_model();
+            self.chosen_for_ns = measured;
+        }
+    }
+
+    /// The config for the coming launches.
+    pub fn choose(&mut self) -> Choice {
+        let (config, why) = match &self.trial {
+            Some(trial) if trial.incumbent.count == trial.length => (trial.challenger, Why::Trial),
+            _ => (self.config, self.why),
+        };
+        let settled = self.trial.is_none() && self.window_size == WINDOW;
+        let gap = if settled { ((SAMPLE_INTERVAL_NS / self.launch_ns) as u32).min(MOST_UNOBSERVED / 2) } else { 0 };
+        // A fixed gap could keep step with a cycle of sizes.
+        self.jitter = self.jitter.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        Choice { config, why, unobserved: ((self.jitter >> 16) * (2 * gap + 1)) >> 16 }
+    }
+
+    /// Takes in what the latest choice cost.
+    pub fn observe(&mut self, observation: Observation) {
+        let elapsed = observation.ended.saturating_sub(observation.began).max(1) as f64;
+        let phase_ns = elapsed / observation.phases.max(1) as f64;
+        if self.trial.is_some() {
+            return self.observe_trial(observation, phase_ns);
+        }
+        self.launch_ns = if self.window_size < WINDOW {
+            elapsed
+        } else {
+            self.launch_ns + (elapsed.min(16.0 * self.launch_ns) - self.launch_ns) / 8.0
+        };
+        self.window.add(phase_ns);
+        let is_long = self.window.total >= WINDOW_NS && self.window.count >= self.window_size.min(4);
+        if self.window.count >= self.window_size || is_long {
+            self.close_window(observation.ended);
+        }
+    }
+
+    fn close_window(&mut self, now: u64) {
+        let work_ns = self.model.work(self.config, std::mem::take(&mut self.window).trimmed().mean());
+        let ramping = self.window_size < WINDOW;
+        self.work_ns = if ramping { work_ns } else { (self.work_ns * work_ns).sqrt() };
+        self.window_size = (2 * self.window_size).min(WINDOW);
+        let drifted = !(1.0 / DRIFT..DRIFT).contains(&(self.work_ns / self.chosen_for_ns.max(1e-3)));
+        if drifted {
+            // What was found at another size says nothing of this one.
+            (self.idle_threads, self.rest_ns) = (0, self.rest_ns / 2);
+        }
+        if drifted || ramping && self.why != Why::Remembered {
+            self.consult_model();
+        } else if now >= self.next_trial && self.window_size == WINDOW {
+            self.begin_trial(now);
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        !self.model.context.contended && self.model.space.carriable
+    }
+
+    fn consult_model(&mut self) {
+        let was_fastest = |config: &Config| self.is_idle() && config.threads == self.idle_threads;
+        let measured = self.model.candidates(self.work_ns).into_iter().find(was_fastest);
+        (self.config, self.why) =
+            measured.map_or_else(|| self.model.best(self.work_ns), |config| (config, Why::Measured));
+        self.chosen_for_ns = self.work_ns;
+    }
+
+    fn begin_trial(&mut self, now: u64) {
+        let candidates = self.model.candidates(self.work_ns);
+        let here = candidates.iter().position(|&config| config == self.config).unwrap_or(candidates.len());
+        let cost = |config| self.model.cost(config, self.work_ns);
+        // Work that does not scale takes as long on fewer threads, which the model cannot know.
+        let plausible =
+            |config: &Config| config.threads < self.config.threads || cost(*config) < 2.0 * cost(self.config);
+        let neighbours = [here.wrapping_sub(1), here + 1].map(|index| candidates.get(index).copied().filter(plausible));
+        let Some(challenger) = neighbours[self.turn % 2].or(neighbours[1 - self.turn % 2]) else {
+            return self.rest(now, 0.0);
+        };
+        let length = (TRIAL_NS / self.launch_ns).clamp(TRIAL_SAMPLES.0, TRIAL_SAMPLES.1);
+        // A dear trial has to be saved up for, the first one too.
+        let feared = (cost(challenger) / cost(self.config) - 1.0).max(0.0) * (length + 1.0) * self.launch_ns;
+        if self.next_trial == 0 && feared > WARM_UP_NS as f64 {
+            return self.rest(now, feared);
+        }
+        let (incumbent, samples) = Default::default();
+        self.trial =
+            Some(Trial { challenger, length: length as u32, incumbent, warm_from: None, samples, regret: 0.0 });
+    }
+
+    fn observe_trial(&mut self, observation: Observation, phase_ns: f64) {
+        let Some(trial) = &mut self.trial else { return };
+        if trial.incumbent.count < trial.length {
+            return trial.incumbent.add(phase_ns);
+        }
+        let incumbent = trial.incumbent.trimmed();
+        trial.regret += (phase_ns - incumbent.mean()) * observation.phases.max(1) as f64;
+        match trial.warm_from {
+            None => trial.warm_from = Some(observation.began + WARM_UP_NS),
+            Some(warm) if observation.began >= warm => trial.samples.add(phase_ns),
+            Some(_) => {}
+        }
+        let samples = trial.samples.trimmed();
+        let is_hopeless = samples.total > incumbent.total || trial.regret > TRIAL_NS + 2.0 * self.launch_ns;
+        if trial.samples.count < trial.length && !is_hopeless {
+            return;
+        }
+        // Beside other work a short trial flatters a config: the kernel favours threads that have just woken.
+        let least_gain = if self.model.context.contended { 0.15 } else { 0.04 };
+        let margin =
+            (2.0 * (samples.uncertainty() + incumbent.uncertainty()).sqrt()).max(least_gain * incumbent.mean());
+        let (challenger, regret) = (trial.challenger, trial.regret);
+        self.trial = None;
+        if !is_hopeless && samples.mean() + margin < incumbent.mean() {
+            (self.config, self.why, self.rest_ns) = (challenger, Why::Measured, 0);
+            self.work_ns = self.model.work(challenger, samples.mean());
+            self.chosen_for_ns = self.work_ns;
+        } else {
+            self.turn += 1;
+        }
+        if self.is_idle() {
+            self.idle_threads = self.config.threads;
+        }
+        self.rest(observation.ended, regret);
+    }
+
+    fn rest(&mut self, now: u64, regret_ns: f64) {
+        self.next_trial = now + self.rest_ns.max((regret_ns * BUDGET) as u64);
+        self.rest_ns = (2 * self.rest_ns).clamp(REST_NS.0, REST_NS.1);
+    }
+}

@@ -1,0 +1,54 @@
+//! The current [`Context`] in one word, which every launch reads and only a change writes.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use trimtab_space::Context;
+
+#[derive(Default)]
+#[repr(align(128))]
+pub struct Conditions(AtomicU64);
+
+/// One value of the word.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Reading(u64);
+
+const CONTENDED: u64 = 1 << 62;
+/// The sentinel has stopped ticking, and the next launch must wake it.
+const DOZING: u64 = 1 << 63;
+
+impl Conditions {
+    #[inline]
+    pub fn read(&self) -> Reading {
+        Reading(self.0.load(Relaxed))
+    }
+
+    pub fn publish(&self, context: Context) {
+        let word =
+            u64::from(context.cores) | u64::from(context.free) << 32 | if context.contended { CONTENDED } else { 0 };
+        if self.0.load(Relaxed) != word {
+            self.0.store(word, Relaxed);
+        }
+    }
+
+    pub fn set_dozing(&self, dozing: bool) {
+        if dozing {
+            self.0.fetch_or(DOZING, Relaxed)
+        } else {
+            self.0.fetch_and(!DOZING, Relaxed)
+        };
+    }
+}
+
+impl Reading {
+    /// Differs from every real reading.
+    pub const NEVER: Reading = Reading(u64::MAX);
+
+    pub fn context(self) -> Context {
+        let free = ((self.0 & !(CONTENDED | DOZING)) >> 32) as u32;
+        Context { cores: (self.0 as u32).max(1), free: free.max(1), contended: self.0 & CONTENDED != 0 }
+    }
+
+    pub fn is_dozing(self) -> bool {
+        self.0 & DOZING != 0
+    }
+}

@@ -1,0 +1,150 @@
+//! The process's record and profile, and saving them. No failure here reaches the program.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use trimtab_decide::Prior;
+use trimtab_pool::now_ns;
+use trimtab_sense::machine::{self, CpuSet};
+use trimtab_space::Site;
+use trimtab_space::home::{self, Home, RunId};
+use trimtab_space::profile::{Learned, Profile};
+use trimtab_space::record::ProcessRecord;
+
+use crate::SiteInfo;
+use crate::stats::{self, Stats};
+
+const MOST_NOTES: usize = 32;
+
+type Key = (Site, u32);
+
+pub struct Journal {
+    home: Option<Home>,
+    run: RunId,
+    /// The record without its regions.
+    heading: ProcessRecord,
+    began: u64,
+    /// The stats of every tuner there has been. They are never freed; those of ended threads are handed on.
+    regions: BTreeMap<Key, Vec<Arc<Stats>>>,
+    profile_key: u64,
+    /// What earlier runs learned, read at the first region.
+    remembered: Option<BTreeMap<Key, Prior>>,
+}
+
+/// What is to be written, gathered so that writing needs no lock.
+pub struct Snapshot {
+    home: Home,
+    run: RunId,
+    record: ProcessRecord,
+    profile: (u64, Profile),
+}
+
+impl Journal {
+    pub fn new() -> Journal {
+        let program = std::env::current_exe().unwrap_or_default();
+        let mut hasher = DefaultHasher::new();
+        (&program, machine::machine_kind()).hash(&mut hasher);
+        let heading = ProcessRecord {
+            program: program.to_string_lossy().into_owned(),
+            host: machine::host_name(),
+            pid: std::process::id(),
+            rank: home::rank(),
+            online_cpus: machine::online_cpus(),
+            started: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64(),
+            ..ProcessRecord::default()
+        };
+        let (home, run, regions) = (Home::locate(), RunId::current(), BTreeMap::new());
+        Journal { home, run, heading, began: now_ns(), regions, profile_key: hasher.finish(), remembered: None }
+    }
+
+    pub fn note(&mut self, note: String) {
+        add_once(&mut self.heading.notes, note);
+    }
+
+    pub fn limit(&mut self, limit: String) {
+        add_once(&mut self.heading.limits, limit);
+    }
+
+    pub fn set_cpus(&mut self, cpus: &CpuSet) {
+        self.heading.cpus = cpus.iter().collect();
+    }
+
+    /// Stats for a new tuner, and the best that is known of its site.
+    pub fn enrol(&mut self, info: &Arc<SiteInfo>, members: u32) -> (Arc<Stats>, Option<Prior>) {
+        let key = (info.site.clone(), members);
+        let remembered = self.remembered().get(&key).copied();
+        let all = self.regions.entry(key).or_default();
+        let prior = learned(all).or(remembered);
+        if let Some(unused) = all.iter().find(|stats| Arc::strong_count(stats) == 1) {
+            return (Arc::clone(unused), prior);
+        }
+        let stats = Arc::new(Stats { info: Arc::clone(info), members, ..Stats::default() });
+        all.push(Arc::clone(&stats));
+        (stats, prior)
+    }
+
+    fn remembered(&mut self) -> &BTreeMap<Key, Prior> {
+        self.remembered.get_or_insert_with(|| {
+            let profile = self.home.as_ref().and_then(|home| home.load_profile(self.profile_key)).unwrap_or_default();
+            let entry =
+                |Learned { site, members, work_ns, idle_threads }| ((site, members), Prior { work_ns, idle_threads });
+            profile.sites.into_iter().map(entry).collect()
+        })
+    }
+
+    pub fn snapshot(&mut self, finished: bool) -> Option<Snapshot> {
+        /// An interpreter's profile serves all its scripts, so sites of other runs are kept, up to a point.
+        const MOST_SITES: usize = 1024;
+        let home = self.home.clone().filter(|_| !self.heading.finished)?;
+        self.heading.finished = finished;
+        let mut regions: Vec<_> =
+            self.regions.values().filter_map(|all| Some((stats::record(all)?, learned(all)))).collect();
+        if regions.is_empty() && self.heading.notes.is_empty() {
+            return None;
+        }
+        regions.sort_by(|a, b| b.0.seconds.total_cmp(&a.0.seconds));
+        let fresh =
+            regions.iter().filter_map(|(region, prior)| Some(((region.site.clone(), region.members), (*prior)?)));
+        let is_stale = |key: &Key| self.regions.get(key).is_none_or(|all| learned(all).is_none());
+        let older =
+            self.remembered.iter().flatten().filter(|(key, _)| is_stale(key)).map(|(key, prior)| (key.clone(), *prior));
+        let entry =
+            |((site, members), Prior { work_ns, idle_threads })| Learned { site, members, work_ns, idle_threads };
+        let sites = fresh.chain(older).filter(|((_, members), _)| *members > 1).take(MOST_SITES).map(entry).collect();
+
+        let mut record = self.heading.clone();
+        record.seconds = (now_ns() - self.began) as f64 / 1e9;
+        if regions.iter().any(|(region, _)| region.members == 1)
+            && regions.iter().all(|(region, _)| region.members == 1)
+        {
+            record.limits.push("Every team had one member, so there was nothing to choose.".into());
+        }
+        record.regions = regions.into_iter().map(|(region, _)| region).collect();
+        Some(Snapshot { home, run: self.run, record, profile: (self.profile_key, Profile { sites }) })
+    }
+}
+
+fn add_once(sentences: &mut Vec<String>, sentence: String) {
+    if sentences.len() < MOST_NOTES && !sentences.contains(&sentence) {
+        sentences.push(sentence);
+    }
+}
+
+fn learned(tuners: &[Arc<Stats>]) -> Option<Prior> {
+    let busiest = tuners.iter().max_by_key(|stats| stats.launches.get())?;
+    busiest.details.with(|details| details.learned)
+}
+
+impl Snapshot {
+    pub fn save(self, prune: bool) {
+        let _ = self.home.save_record(&self.run, &self.record);
+        if !self.profile.1.sites.is_empty() {
+            let _ = self.home.save_profile(self.profile.0, &self.profile.1);
+        }
+        if prune {
+            self.home.prune();
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! What one tuner has seen. Its opener writes; whoever saves the record reads.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use trimtab_decide::Prior;
+use trimtab_pool::Guarded;
+use trimtab_space::record::{ChoiceRecord, RegionRecord};
+use trimtab_space::{Config, Why};
+
+use crate::{Dealt, SiteInfo};
+
+/// A counter with one writer, which therefore needs no locked instruction.
+#[derive(Default)]
+pub struct Count(AtomicU64);
+
+impl Count {
+    #[inline]
+    pub fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn add(&self, more: u64) {
+        self.0.store(self.get().wrapping_add(more), Relaxed);
+    }
+}
+
+#[derive(Default)]
+#[repr(align(128))]
+pub struct Stats {
+    pub launches: Count,
+    /// Observed time, scaled up for the launches that were not observed.
+    pub estimated_ns: Count,
+    /// Time in launches that the sentinel saw last from one tick to the next. It writes this.
+    pub witnessed_ns: Count,
+    pub details: Guarded<Details>,
+    pub info: Arc<SiteInfo>,
+    pub members: u32,
+}
+
+/// What changes seldom.
+#[derive(Default)]
+pub struct Details {
+    /// Launches under each choice, up to the last change.
+    choices: Vec<(Config, Why, u64)>,
+    /// The present choice, and the number of launches before it.
+    present: Option<(Config, Why, u64)>,
+    /// Sums, over the timed launches, of the members' mean and longest running times.
+    pub busy_ns: (u64, u64),
+    pub dealt: Dealt,
+    pub grain: u64,
+    /// Why carrying was suspended or not allowed, though the code is proved.
+    pub held_back: Option<&'static str>,
+    pub learned: Option<Prior>,
+}
+
+impl Details {
+    pub fn switch_to(&mut self, config: Config, why: Why, launches: u64) {
+        if let Some((config, why, since)) = self.present.replace((config, why, launches)) {
+            match self.choices.iter_mut().find(|choice| (choice.0, choice.1) == (config, why)) {
+                Some(choice) => choice.2 += launches - since,
+                None => self.choices.push((config, why, launches - since)),
+            }
+        }
+    }
+
+    fn schedule(&self) -> Option<String> {
+        let stolen = self.dealt.stolen.then(|| "dynamic chunks in batches that idle members split".to_owned());
+        let chosen = (self.dealt.open_iterations > 0).then(|| match self.grain {
+            0 => "schedule(runtime) as dynamic".to_owned(),
+            grain => format!("schedule(runtime) as dynamic, in chunks of up to {grain}"),
+        });
+        let parts: Vec<String> = chosen.into_iter().chain(stolen).collect();
+        (!parts.is_empty()).then(|| parts.join("; "))
+    }
+}
+
+/// One region's record, from the tuners of all the threads that opened it.
+pub fn record(tuners: &[Arc<Stats>]) -> Option<RegionRecord> {
+    let first = tuners.first()?;
+    let mut region = RegionRecord {
+        site: first.info.site.clone(),
+        module_path: first.info.module_path.clone(),
+        members: first.members,
+        not_carried: first.info.not_carried.clone(),
+        ..RegionRecord::default()
+    };
+    let (mut mean, mut longest) = (0, 0);
+    for stats in tuners {
+        region.seconds += stats.estimated_ns.get().max(stats.witnessed_ns.get()) as f64 / 1e9;
+        stats.details.with(|details| {
+            let launches = stats.launches.get();
+            region.launches += launches;
+            if let Some((config, why, _)) = details.present {
+                details.switch_to(config, why, launches);
+            }
+            for &(config, why, launches) in details.choices.iter().filter(|choice| choice.2 > 0) {
+                match region.choices.iter_mut().find(|other| other.config == config && other.why == why.phrase()) {
+                    Some(other) => other.launches += launches,
+                    None => region.choices.push(ChoiceRecord { config, why: why.phrase().into(), launches }),
+                }
+            }
+            (mean, longest) = (mean + details.busy_ns.0, longest + details.busy_ns.1);
+            region.not_carried = region.not_carried.take().or(details.held_back.map(String::from));
+            region.schedule = region.schedule.take().or_else(|| details.schedule());
+        });
+    }
+    region.imbalance = (longest > 0).then(|| 1.0 - mean as f64 / longest as f64);
+    (region.launches > 0).then_some(region)
+}

@@ -1,0 +1,313 @@
+//! Drives one site's launches. Most take the last plan as it stands; a few are observed, and lead to a review.
+
+use std::ptr;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use trimtab_decide::Chooser;
+use trimtab_pool::{Crew, Incidents, Launch, Patience, Work, now_ns, undisturbed};
+use trimtab_space::{Config, Context, Observation, Placement, Space, Wait, Why};
+
+use crate::conditions::Reading;
+use crate::stats::Stats;
+use crate::{Dealt, Opener, SiteInfo};
+
+/// Long enough to outlast most serial stretches, and so that a wake after it costs a few percent at most.
+const AWAKE_NS: u64 = 3_000_000;
+/// On contended cores, waiting awake is paid for.
+const BRIEFLY_AWAKE_NS: u64 = 100_000;
+/// A long region is reviewed after this many barriers.
+const BARRIERS_PER_REVIEW: u32 = 32;
+/// Members are timed in one observed launch of this many.
+const TIMED_EVERY: u32 = 16;
+/// The time that one chunk should take where the chunk size is ours.
+const CHUNK_NS: f64 = 1_000.0;
+
+/// Carrying is suspended after an incident, for twice as long each time.
+#[derive(Default)]
+struct Suspension {
+    until: u64,
+    strikes: u32,
+    /// The number of launches at the last incident.
+    at_launch: u64,
+}
+
+/// See the crate's summary.
+pub struct Tuner {
+    launch: Launch,
+    patience: Patience,
+    placement: Option<Placement>,
+    /// What the plan was made for.
+    reading: Reading,
+    crowdings: u32,
+    /// Launches to go before one is observed.
+    countdown: u32,
+    /// When the observed stretch began and in which phase; zero outside one.
+    began: (u64, u64),
+    barriers: u32,
+    grain: u64,
+    expected_ns: u64,
+    dealt: Dealt,
+    stats: Arc<Stats>,
+    cold: Box<Cold>,
+}
+
+struct Cold {
+    chooser: Chooser,
+    choice: Option<(Config, Why)>,
+    suspension: Suspension,
+    observations: u32,
+    /// The number of launches, and the time, at the end of the last observation.
+    accounted: (u64, u64),
+}
+
+impl Tuner {
+    pub(crate) fn new(opener: &Opener, info: &Arc<SiteInfo>, members: u32) -> Tuner {
+        let (stats, prior) = opener.engine.journal().enrol(info, members);
+        let context = opener.engine.conditions.read().context();
+        let chooser = Chooser::new(space(opener, &stats, context, false), context, prior);
+        let accounted = (stats.launches.get(), now_ns());
+        Tuner {
+            launch: Launch { members, threads: members, movable: false, x87: info.x87, timed: false },
+            patience: Patience::default(),
+            placement: None,
+            reading: Reading::NEVER,
+            crowdings: 0,
+            countdown: 0,
+            began: (0, 0),
+            barriers: 0,
+            grain: 0,
+            expected_ns: 0,
+            dealt: Dealt::default(),
+            stats,
+            cold: Box::new(Cold {
+                chooser,
+                choice: None,
+                suspension: Suspension::default(),
+                observations: 0,
+                accounted,
+            }),
+        }
+    }
+
+    /// The team size that this tuner is for.
+    #[inline]
+    pub fn members(&self) -> u32 {
+        self.launch.members
+    }
+
+    /// How many iterations make a chunk where the schedule is ours, or zero if that is not yet known.
+    #[inline]
+    pub fn grain(&self) -> u64 {
+        self.grain
+    }
+
+    /// The orders for a launch that is about to open.
+    #[inline]
+    pub fn begin<W: Work>(&mut self, opener: &mut Opener, crew: &Crew<W>) -> Launch {
+        if self.is_stale(opener) {
+            undisturbed(|| self.plan(opener, now_ns()));
+        }
+        self.stats.launches.add(1);
+        opener.post.open.store(Arc::as_ptr(&self.stats).cast_mut(), Relaxed);
+        self.barriers = 0;
+        self.instruct(opener, crew);
+        if self.countdown > 0 {
+            self.countdown -= 1;
+            return self.launch;
+        }
+        self.cold.observations = self.cold.observations.wrapping_add(1);
+        let timed = self.cold.observations % TIMED_EVERY == 1 && self.launch.members > 1;
+        if !opener.engine.sentinel.is_running() {
+            undisturbed(|| opener.engine.save_if_due(now_ns()));
+        }
+        self.began = (now_ns(), crew.phase());
+        Launch { timed, ..self.launch }
+    }
+
+    /// The orders for a launch whose members have no threads.
+    pub fn begin_without_threads<W: Work>(&mut self, crew: &Crew<W>) -> Launch {
+        self.set_choice(Config { threads: 1, wait: Wait::Sleep, placement: Placement::Gathered }, Why::NoThreads);
+        self.stats.launches.add(1);
+        self.began = (now_ns(), crew.phase());
+        Launch { threads: 1, movable: true, x87: true, timed: false, ..self.launch }
+    }
+
+    #[inline]
+    fn is_stale(&self, opener: &Opener) -> bool {
+        opener.engine.conditions.read() != self.reading || opener.crowdings != self.crowdings
+    }
+
+    #[inline]
+    fn instruct<W: Work>(&self, opener: &Opener, crew: &Crew<W>) {
+        if self.launch.members > 1 {
+            opener.post.expected_ns.store(self.expected_ns, Relaxed);
+            crew.set_patience(self.patience);
+            if self.launch.threads > 1 {
+                crew.set_placement(self.placement);
+            }
+        }
+    }
+
+    /// The launch has closed.
+    #[inline]
+    pub fn end<W: Work>(&mut self, opener: &mut Opener, crew: &Crew<W>, dealt: Dealt) {
+        opener.post.open.store(ptr::null_mut(), Relaxed);
+        let incidents = crew.take_incidents();
+        if self.began.0 != 0 || incidents.is_some() {
+            let now = now_ns();
+            undisturbed(|| {
+                self.note_launch(crew, dealt);
+                self.review(opener, crew.phase(), now, incidents);
+            });
+        }
+    }
+
+    /// Member 0 is about to arrive at a barrier. A long region's stretches are treated like launches.
+    #[inline]
+    pub fn at_barrier<W: Work>(&mut self, opener: &mut Opener, crew: &Crew<W>) {
+        self.barriers += 1;
+        if self.barriers >= BARRIERS_PER_REVIEW || self.is_stale(opener) {
+            self.review_within(opener, crew);
+        }
+    }
+
+    #[inline(never)]
+    fn review_within<W: Work>(&mut self, opener: &mut Opener, crew: &Crew<W>) {
+        self.barriers = 0;
+        if self.launch.members > crew.staffed() {
+            return;
+        }
+        if self.began.0 != 0 || self.is_stale(opener) {
+            let (now, incidents) = (now_ns(), crew.take_incidents());
+            undisturbed(|| self.review(opener, crew.phase(), now, incidents));
+            // A team that was opened on its own threads stays there, and must wait accordingly.
+            if !crew.set_threads(self.launch.threads) && self.launch.threads < self.launch.members {
+                self.cold.suspension.until = now + AWAKE_NS;
+                undisturbed(|| self.plan(opener, now));
+            }
+            self.instruct(opener, crew);
+        }
+        // Time in unobserved stretches is not accounted for by counting launches, so each long region is observed.
+        self.began = (now_ns(), crew.phase());
+    }
+
+    fn note_launch<W: Work>(&mut self, crew: &Crew<W>, dealt: Dealt) {
+        if let Some(prior) = self.cold.chooser.learned().filter(|_| dealt.open_iterations > 0) {
+            self.grain = ((CHUNK_NS * dealt.open_iterations as f64 / prior.work_ns) as u64).max(1);
+        }
+        let busy = crew.busy_times().map(|times| times.fold((0, 0), |(sum, most), ns| (sum + ns, ns.max(most))));
+        if busy.is_none() && dealt == self.dealt {
+            return;
+        }
+        self.dealt = dealt;
+        self.stats.details.with(|details| {
+            let (sum, longest) = busy.unwrap_or_default();
+            details.busy_ns = (details.busy_ns.0 + sum / u64::from(self.launch.members), details.busy_ns.1 + longest);
+            details.dealt.stolen |= dealt.stolen;
+            details.dealt.by_user |= dealt.by_user;
+            details.dealt.open_iterations |= dealt.open_iterations;
+            details.grain = self.grain;
+        });
+    }
+
+    fn review(&mut self, opener: &mut Opener, phase: u64, now: u64, incidents: Option<Incidents>) {
+        let (began, first_phase) = std::mem::take(&mut self.began);
+        if began != 0 {
+            let (launches, (launches_before, since)) = (self.stats.launches.get(), self.cold.accounted);
+            let estimate = (now - began).saturating_mul((launches - launches_before).max(1));
+            self.stats.estimated_ns.add(estimate.min(now - since));
+            self.cold.accounted = (launches, now);
+            self.cold.chooser.observe(Observation { began, ended: now, phases: phase - first_phase });
+            self.expected_ns = self.cold.chooser.launch_ns().map_or(0, |ns| ns as u64 / (phase - first_phase).max(1));
+            if self.cold.observations.is_power_of_two() || self.cold.observations.is_multiple_of(256) {
+                self.stats.details.with(|details| details.learned = self.cold.chooser.learned());
+            }
+        }
+        if let Some(incidents) = incidents {
+            self.suspend_carrying(incidents, now);
+        }
+        self.plan(opener, now);
+    }
+
+    fn suspend_carrying(&mut self, incidents: Incidents, now: u64) {
+        // A trip home loses microseconds, and is forgiven sooner than a stall, which loses milliseconds.
+        let (first_ns, forgiven_after, reason) = match incidents {
+            Incidents { stalled: true, .. } => {
+                (200_000_000, u64::MAX, "at times its members wait for each other, or run long")
+            }
+            Incidents { summoned: true, .. } => (2_000_000, 256, "at times its members wait for each other"),
+            _ => (1_000_000, 256, "at times its members call functions that need their own threads"),
+        };
+        let (launches, suspension) = (self.stats.launches.get(), &mut self.cold.suspension);
+        if launches - suspension.at_launch > forgiven_after {
+            suspension.strikes = 0;
+        }
+        suspension.until = now + (first_ns << suspension.strikes.min(10));
+        (suspension.strikes, suspension.at_launch) = (suspension.strikes + 1, launches);
+        self.stats.details.with(|details| details.held_back = Some(reason));
+    }
+
+    /// Makes the plan for the coming launches.
+    fn plan(&mut self, opener: &mut Opener, now: u64) {
+        let (engine, policy) = (opener.engine, opener.policy);
+        self.reading = engine.conditions.read();
+        if self.reading.is_dozing() && opener.watched {
+            self.reading = engine.sentinel.wake(engine);
+        }
+        let context = self.reading.context();
+        let suspended = now < self.cold.suspension.until;
+        if suspended {
+            // Only carried launches count towards forgiveness.
+            self.cold.suspension.at_launch = self.stats.launches.get();
+        }
+        let space = space(opener, &self.stats, context, suspended);
+        self.cold.chooser.adapt(space, context);
+        let choice = self.cold.chooser.choose();
+        let (mut config, why) = policy.force.map_or((choice.config, choice.why), |force| {
+            (force.apply(choice.config, space, context.free), Why::Forced)
+        });
+
+        if config.wait != Wait::Sleep && config.threads > context.free {
+            opener.crowdings = opener.crowdings.wrapping_add((now >= opener.crowded_until).into());
+            opener.crowded_until = now + 16 * AWAKE_NS;
+        }
+        if config.wait == Wait::Spin && now < opener.crowded_until {
+            config.wait = Wait::Yield;
+        }
+        let awake_ns = if context.contended { BRIEFLY_AWAKE_NS } else { AWAKE_NS };
+        self.patience = Patience {
+            awake_ns: if config.wait == Wait::Sleep {
+                0
+            } else {
+                policy.rules.awake_ns.map_or(awake_ns, |fixed| fixed.1)
+            },
+            yields: config.wait == Wait::Yield,
+        };
+        // The kernel spreads sleepers by itself, and bound threads are where the user wants them.
+        let is_ours = policy.rules.bound_to.is_none()
+            && (config.placement == Placement::Gathered || config.threads <= context.free);
+        self.placement = is_ours.then_some(config.placement);
+        (self.launch.threads, self.launch.movable) = (config.threads, space.carriable);
+        (self.countdown, self.crowdings) = (choice.unobserved, opener.crowdings);
+        self.set_choice(config, why);
+    }
+
+    fn set_choice(&mut self, config: Config, why: Why) {
+        if self.cold.choice.replace((config, why)) != Some((config, why)) {
+            self.stats.details.with(|details| details.switch_to(config, why, self.stats.launches.get()));
+        }
+    }
+}
+
+fn space(opener: &Opener, stats: &Stats, context: Context, suspended: bool) -> Space {
+    let policy = opener.policy;
+    let allowed = match policy.force {
+        Some(force) => !force.own,
+        None => !policy.spans_nodes && (policy.rules.bound_to.is_none() || context.contended),
+    };
+    // Without the sentinel nobody would rescue members that spin on each other.
+    let carriable = stats.info.is_carriable() && allowed && !suspended && opener.engine.sentinel.is_running();
+    let fixed_wait = policy.rules.awake_ns.map(|(_, ns)| if ns == 0 { Wait::Sleep } else { Wait::Spin });
+    Space { members: stats.members, carriable: carriable && stats.members > 1, fixed_wait }
+}
