@@ -2,6 +2,7 @@
 
 use trimtab_space::{Config, Context, Observation, Space, Why};
 
+use crate::budget::Budget;
 use crate::model::Model;
 use crate::samples::Samples;
 
@@ -15,8 +16,8 @@ const WINDOW: u32 = 32;
 const WINDOW_NS: f64 = 4e6;
 /// The model is asked again when the work has changed by this factor.
 const DRIFT: f64 = 2.0;
-/// Trials may lose one part in this many of the time between them.
-const BUDGET: f64 = 100.0;
+/// A trial also slows the regions around it, whose data it moves between cores, by about as much again.
+const SPILL_OVER: f64 = 2.0;
 /// Each side of a trial gets between these many samples, as fit into `TRIAL_NS`.
 const TRIAL_SAMPLES: (f64, f64) = (4.0, 48.0);
 const TRIAL_NS: f64 = 2e6;
@@ -55,6 +56,7 @@ struct Trial {
     samples: Samples,
     /// What the challenger's launches took beyond the incumbent's mean.
     regret: f64,
+    reserved: f64,
 }
 
 /// See the module's summary.
@@ -147,11 +149,11 @@ impl Chooser {
     }
 
     /// Takes in what the latest choice cost.
-    pub fn observe(&mut self, observation: Observation) {
+    pub fn observe(&mut self, observation: Observation, budget: &mut Budget) {
         let elapsed = observation.ended.saturating_sub(observation.began).max(1) as f64;
         let phase_ns = elapsed / observation.phases.max(1) as f64;
         if self.trial.is_some() {
-            return self.observe_trial(observation, phase_ns);
+            return self.observe_trial(observation, phase_ns, budget);
         }
         self.launch_ns = if self.window_size < WINDOW {
             elapsed
@@ -161,11 +163,11 @@ impl Chooser {
         self.window.add(phase_ns);
         let is_long = self.window.total >= WINDOW_NS && self.window.count >= self.window_size.min(4);
         if self.window.count >= self.window_size || is_long {
-            self.close_window(observation.ended);
+            self.close_window(observation.ended, budget);
         }
     }
 
-    fn close_window(&mut self, now: u64) {
+    fn close_window(&mut self, now: u64, budget: &mut Budget) {
         let work_ns = self.model.work(self.config, std::mem::take(&mut self.window).trimmed().mean());
         let ramping = self.window_size < WINDOW;
         self.work_ns = if ramping { work_ns } else { (self.work_ns * work_ns).sqrt() };
@@ -178,7 +180,7 @@ impl Chooser {
         if drifted || ramping && self.why != Why::Remembered {
             self.consult_model();
         } else if now >= self.next_trial && self.window_size == WINDOW {
-            self.begin_trial(now);
+            self.begin_trial(now, budget);
         }
     }
 
@@ -194,7 +196,7 @@ impl Chooser {
         self.chosen_for_ns = self.work_ns;
     }
 
-    fn begin_trial(&mut self, now: u64) {
+    fn begin_trial(&mut self, now: u64, budget: &mut Budget) {
         let candidates = self.model.candidates(self.work_ns);
         let here = candidates.iter().position(|&config| config == self.config).unwrap_or(candidates.len());
         let cost = |config| self.model.cost(config, self.work_ns);
@@ -203,20 +205,21 @@ impl Chooser {
             |config: &Config| config.threads < self.config.threads || cost(*config) < 2.0 * cost(self.config);
         let neighbours = [here.wrapping_sub(1), here + 1].map(|index| candidates.get(index).copied().filter(plausible));
         let Some(challenger) = neighbours[self.turn % 2].or(neighbours[1 - self.turn % 2]) else {
-            return self.rest(now, 0.0);
+            return self.rest(now);
         };
         let length = (TRIAL_NS / self.launch_ns).clamp(TRIAL_SAMPLES.0, TRIAL_SAMPLES.1);
-        // A dear trial has to be saved up for, the first one too.
-        let feared = (cost(challenger) / cost(self.config) - 1.0).max(0.0) * (length + 1.0) * self.launch_ns;
-        if self.next_trial == 0 && feared > WARM_UP_NS as f64 {
-            return self.rest(now, feared);
+        let worse = (cost(challenger) / cost(self.config) - 1.0).max(0.1);
+        let reserved = SPILL_OVER * worse * (length + 1.0) * self.launch_ns;
+        if !budget.reserve(now, reserved) {
+            // The sites with the most to lose look least often, and so leave the budget to close calls.
+            self.next_trial = now + (20.0 * reserved) as u64;
+            return;
         }
-        let (incumbent, samples) = Default::default();
-        self.trial =
-            Some(Trial { challenger, length: length as u32, incumbent, warm_from: None, samples, regret: 0.0 });
+        let (incumbent, samples, length) = (Samples::default(), Samples::default(), length as u32);
+        self.trial = Some(Trial { challenger, length, incumbent, warm_from: None, samples, regret: 0.0, reserved });
     }
 
-    fn observe_trial(&mut self, observation: Observation, phase_ns: f64) {
+    fn observe_trial(&mut self, observation: Observation, phase_ns: f64, budget: &mut Budget) {
         let Some(trial) = &mut self.trial else { return };
         if trial.incumbent.count < trial.length {
             return trial.incumbent.add(phase_ns);
@@ -237,7 +240,8 @@ impl Chooser {
         let least_gain = if self.model.context.contended { 0.15 } else { 0.04 };
         let margin =
             (2.0 * (samples.uncertainty() + incumbent.uncertainty()).sqrt()).max(least_gain * incumbent.mean());
-        let (challenger, regret) = (trial.challenger, trial.regret);
+        let challenger = trial.challenger;
+        budget.settle(trial.reserved, SPILL_OVER * trial.regret);
         self.trial = None;
         if !is_hopeless && samples.mean() + margin < incumbent.mean() {
             (self.config, self.why, self.rest_ns) = (challenger, Why::Measured, 0);
@@ -249,11 +253,11 @@ impl Chooser {
         if self.is_idle() {
             self.idle_threads = self.config.threads;
         }
-        self.rest(observation.ended, regret);
+        self.rest(observation.ended);
     }
 
-    fn rest(&mut self, now: u64, regret_ns: f64) {
-        self.next_trial = now + self.rest_ns.max((regret_ns * BUDGET) as u64);
+    fn rest(&mut self, now: u64) {
+        self.next_trial = now + self.rest_ns;
         self.rest_ns = (2 * self.rest_ns).clamp(REST_NS.0, REST_NS.1);
     }
 }

@@ -4,10 +4,12 @@
 
 #![forbid(unsafe_code)]
 
+mod budget;
 mod chooser;
 mod load;
 mod model;
 mod samples;
 
+pub use budget::Budget;
 pub use chooser::{Choice, Chooser, Prior};
 pub use load::{Demand, Load, Usage};

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, AtomicU64};
 
-use trimtab_pool::{Crew, Patience, Work};
+use trimtab_decide::Budget;
+use trimtab_pool::{Crew, Patience, Work, now_ns};
 
 use crate::shared::{Engine, Policy};
 use crate::stats::Stats;
@@ -61,6 +62,7 @@ pub struct Opener {
     pub(crate) engine: &'static Engine,
     pub(crate) policy: &'static Policy,
     pub(crate) post: Arc<Post>,
+    pub(crate) budget: Budget,
     /// The sentinel knows of this opener.
     pub(crate) watched: bool,
     /// Until then more threads may be awake than there are cores, so none may spin without yielding.
@@ -81,6 +83,7 @@ impl Opener {
             engine,
             policy: engine.policy(rules),
             post: Arc::new(post),
+            budget: Budget::new(now_ns()),
             watched: false,
             crowded_until: 0,
             crowdings: 0,

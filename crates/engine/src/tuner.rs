@@ -103,7 +103,7 @@ impl Tuner {
     }
 
     /// The orders for a launch that is about to open.
-    #[inline]
+    #[inline(always)]
     pub fn begin<W: Work>(&mut self, opener: &mut Opener, crew: &Crew<W>) -> Launch {
         if self.is_stale(opener) {
             undisturbed(|| self.plan(opener, now_ns()));
@@ -116,13 +116,19 @@ impl Tuner {
             self.countdown -= 1;
             return self.launch;
         }
+        Launch { timed: self.begin_observing(opener, crew.phase()), ..self.launch }
+    }
+
+    /// Says whether the members are to be timed too.
+    #[inline(never)]
+    fn begin_observing(&mut self, opener: &Opener, phase: u64) -> bool {
         self.cold.observations = self.cold.observations.wrapping_add(1);
         let timed = self.cold.observations % TIMED_EVERY == 1 && self.launch.members > 1;
         if !opener.engine.sentinel.is_running() {
             undisturbed(|| opener.engine.save_if_due(now_ns()));
         }
-        self.began = (now_ns(), crew.phase());
-        Launch { timed, ..self.launch }
+        self.began = (now_ns(), phase);
+        timed
     }
 
     /// The orders for a launch whose members have no threads.
@@ -150,7 +156,7 @@ impl Tuner {
     }
 
     /// The launch has closed.
-    #[inline]
+    #[inline(always)]
     pub fn end<W: Work>(&mut self, opener: &mut Opener, crew: &Crew<W>, dealt: Dealt) {
         opener.post.open.store(ptr::null_mut(), Relaxed);
         let incidents = crew.take_incidents();
@@ -218,7 +224,9 @@ impl Tuner {
             let estimate = (now - began).saturating_mul((launches - launches_before).max(1));
             self.stats.estimated_ns.add(estimate.min(now - since));
             self.cold.accounted = (launches, now);
-            self.cold.chooser.observe(Observation { began, ended: now, phases: phase - first_phase });
+            self.cold
+                .chooser
+                .observe(Observation { began, ended: now, phases: phase - first_phase }, &mut opener.budget);
             self.expected_ns = self.cold.chooser.launch_ns().map_or(0, |ns| ns as u64 / (phase - first_phase).max(1));
             if self.cold.observations.is_power_of_two() || self.cold.observations.is_multiple_of(256) {
                 self.stats.details.with(|details| details.learned = self.cold.chooser.learned());

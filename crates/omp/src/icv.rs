@@ -88,6 +88,9 @@ fn change_outermost(domain: Domain, change: &impl Fn(&mut Tunables)) {
     if (Tunables { threads: before.threads, ..after }) != before {
         domain.mark_used();
     }
+    if after != before {
+        Member::current().note_setting_change();
+    }
 }
 
 fn applies(icvs: &Icvs, domain: Domain) -> bool {
@@ -128,4 +131,7 @@ pub fn change_icvs(change: impl FnOnce(&mut Icvs)) {
     let mut icvs = cell.get();
     change(&mut icvs);
     cell.set(icvs);
+    if icvs.domain.is_none() {
+        Member::current().note_setting_change();
+    }
 }

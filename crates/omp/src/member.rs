@@ -3,7 +3,7 @@
 use std::cell::{Cell, UnsafeCell};
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::atomic::Ordering::*;
+use std::sync::atomic::{AtomicU64, Ordering::*};
 use std::sync::{Arc, OnceLock};
 
 use crossbeam_utils::CachePadded;
@@ -28,13 +28,15 @@ pub struct Member {
     pub cursor: Cursor,
     pub implicit: Task,
     pub place: Place,
+    /// In a thread's outermost member, how often the settings outside any region may have changed.
+    pub setting_changes: AtomicU64,
     /// The team that this member opens.
     pub nest: UnsafeCell<Option<Box<Nest>>>,
     pub store: Store,
     pub queue: CachePadded<Queue>,
 }
 
-// SAFETY: other members touch only `queue`, and the atomics in `store`, `cursor` and `implicit`.
+// SAFETY: other members touch only `queue`, `setting_changes`, and the atomics in `store`, `cursor` and `implicit`.
 unsafe impl Sync for Member {}
 // SAFETY: the crew owns the member, and outlives it.
 unsafe impl Send for Member {}
@@ -50,6 +52,7 @@ impl Member {
             cursor: Cursor::default(),
             implicit: Task::implicit(crew, index),
             place: Place::default(),
+            setting_changes: AtomicU64::new(0),
             nest: UnsafeCell::new(None),
             store: Store::default(),
             queue: Default::default(),
@@ -118,6 +121,12 @@ impl Member {
     pub fn opener(&self) -> Option<&Member> {
         // SAFETY: it waits for this region to end.
         unsafe { self.team().setting().opener.as_ref() }
+    }
+
+    /// Tells the outermost member that its next team must be formed anew.
+    pub fn note_setting_change(&self) {
+        let outermost = std::iter::successors(Some(self), |member| member.opener()).last();
+        outermost.inspect(|member| _ = member.setting_changes.fetch_add(1, Relaxed));
     }
 
     /// This member's ancestor at a nesting level.

@@ -116,16 +116,21 @@ impl Team {
 
     /// # Safety
     /// The caller is the opener, between regions.
-    #[inline]
-    pub unsafe fn post(&self, job: Job, setting: &Setting) {
-        // SAFETY: no member runs. What is unchanged is not written, so that it stays in the members' caches.
-        unsafe {
-            if *self.job() != job {
-                *self.job.get() = job;
-            }
-            if self.setting() != setting {
-                *self.setting.get() = *setting;
-            }
+    #[inline(always)]
+    pub unsafe fn post_job(&self, job: Job) {
+        // What is unchanged is not written, so that it stays in the members' caches.
+        if *self.job() != job {
+            // SAFETY: no member runs.
+            unsafe { *self.job.get() = job };
+        }
+    }
+
+    /// # Safety
+    /// As for [`Team::post_job`].
+    pub unsafe fn post_setting(&self, setting: &Setting) {
+        if self.setting() != setting {
+            // SAFETY: no member runs.
+            unsafe { *self.setting.get() = *setting };
         }
     }
 

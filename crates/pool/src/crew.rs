@@ -1,7 +1,7 @@
 //! A crew: the seats, workers and shared state that one opener uses for team after team.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicU64, Ordering::*};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU32, AtomicU64, Ordering::*};
 
 use crossbeam_utils::CachePadded;
 use trimtab_space::Placement;
@@ -121,6 +121,8 @@ pub struct Crew<W: Work> {
     /// Members that wait on their own stacks sleep here.
     pub(crate) event: CachePadded<Event>,
     pub(crate) seats: boxcar::Vec<Box<Seat<W>>>,
+    /// The first of `seats`, which are quicker to reach from here.
+    front_seats: [AtomicPtr<Seat<W>>; 16],
     /// How many seats have a thread, the opener included.
     pub(crate) staffed: AtomicU32,
     pub(crate) workers: Guarded<Vec<libc::pthread_t>>,
@@ -150,6 +152,7 @@ impl<W: Work> Crew<W> {
             tally: Tally::default(),
             event: Default::default(),
             seats: boxcar::Vec::new(),
+            front_seats: Default::default(),
             staffed: AtomicU32::new(1),
             workers: Guarded::default(),
             furnished: AtomicU32::new(0),
@@ -173,10 +176,20 @@ impl<W: Work> Crew<W> {
             thread_id: AtomicI32::new(0),
             member: CachePadded::new(W::new_member(self, index)),
         }));
+        if let Some(front) = self.front_seats.get(index as usize) {
+            front.store(std::ptr::from_ref(self.back_seat(index)).cast_mut(), Release);
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn seat(&self, index: u32) -> &Seat<W> {
+        // SAFETY: null, or a seat that the crew owns.
+        let front = self.front_seats.get(index as usize).and_then(|seat| unsafe { seat.load(Acquire).as_ref() });
+        front.unwrap_or_else(|| self.back_seat(index))
+    }
+
+    #[inline(never)]
+    fn back_seat(&self, index: u32) -> &Seat<W> {
         &self.seats[index as usize]
     }
 

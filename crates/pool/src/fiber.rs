@@ -66,7 +66,7 @@ impl Host {
     ///
     /// # Safety
     /// The caller holds the member's claim, and the fiber was started.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn run(&mut self, fiber: &Fiber, errand: Errand, movable: bool) -> Pause {
         let (own_word, own_movable) = (arch::word(), arch::movable());
         fiber.errand.set(errand);
@@ -156,6 +156,14 @@ pub fn undisturbed<R>(action: impl FnOnce() -> R) -> R {
     host.own_env.tamed().install(host.own_env, false);
     let result = opaquely(action);
     host.present_env = host.own_env.refreshed(false);
+    host.leave();
+    result
+}
+
+/// Like [`undisturbed`], for an `action` that does no floating-point arithmetic or needs the program's modes.
+pub fn keeping_errno<R>(action: impl FnOnce() -> R) -> R {
+    let host = Host::enter(false);
+    let result = action();
     host.leave();
     result
 }

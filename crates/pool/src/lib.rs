@@ -14,7 +14,7 @@ mod worker;
 
 pub use arch::{set_word, word};
 pub use crew::{Crew, Incidents, Launch, Work};
-pub use fiber::{go_home, undisturbed};
+pub use fiber::{go_home, keeping_errno, undisturbed};
 pub use protocol::deal::{Deal, Hand, Schedule};
 pub use protocol::event::Key;
 pub use protocol::lock::{Guarded, Lock};

@@ -70,7 +70,9 @@ impl<W: Work> Crew<W> {
             if launch.movable {
                 self.open_to_guests.store(phase, Release);
             }
-            self.call_carriers(Blocks { members: launch.members, threads: launch.threads }, 0, phase);
+            if launch.threads > 1 {
+                self.call_carriers(Blocks { members: launch.members, threads: launch.threads }, 0, phase);
+            }
         }
         self.begin_member(self.seat(0));
     }
@@ -163,6 +165,7 @@ impl<W: Work> Crew<W> {
         }
     }
 
+    #[inline(never)]
     fn wait_out(&self, index: u32, phase: u64) {
         let member = self.member(index);
         let ready = || self.phase() != phase || self.has_offer(phase) && W::has_spare(self, member);
@@ -176,7 +179,7 @@ impl<W: Work> Crew<W> {
     }
 
     /// Counts a member in, and says whether that ended the phase.
-    #[inline]
+    #[inline(always)]
     fn arrive(&self, index: u32, members: u32, phase: u64, suspended: bool) -> bool {
         let Some(complete) = self.tally.arrive(index, members, suspended) else { return false };
         if complete.any_suspended {
@@ -206,7 +209,7 @@ impl<W: Work> Crew<W> {
     }
 
     /// Member 0 has arrived. Its thread runs the rest of its block, and then whoever is still without a thread.
-    #[inline]
+    #[inline(always)]
     fn carry_as_opener(&self, phase: u64) {
         let blocks = self.blocks();
         let others = blocks.start(1);
@@ -220,7 +223,7 @@ impl<W: Work> Crew<W> {
         host.leave();
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_guests(&self, host: &mut Host, guests: impl Iterator<Item = u32>, phase: u64) {
         for index in guests {
             let seat = self.seat(index);
@@ -232,7 +235,7 @@ impl<W: Work> Crew<W> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_claimed(&self, host: &mut Host, seat: &Seat<W>, errand: Errand) {
         let movable = self.orders.movable.load(Relaxed) && !seat.fiber.pinned.get();
         // SAFETY: the caller has just taken the claim.

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::ops::Range;
 
-use trimtab_sense::modules::{self, Module};
+use trimtab_sense::modules::{self, Import, Module};
 
 use super::domain::Domain;
 use crate::abi::tunables;
@@ -62,29 +62,35 @@ fn file_name(module: &Module) -> String {
 
 impl Scene {
     /// Where the loader would have bound `module`'s import without us: the global scope, then the module's own.
-    fn stock(&self, module: &Module, name: &CStr) -> Option<usize> {
-        // SAFETY: a plain look-up. Its error is cleared so that the program does not find it.
+    fn stock(&self, module: &Module, name: &CStr, version: Option<&CStr>) -> Option<usize> {
+        // SAFETY: plain look-ups. Their error is cleared so that the program does not find it.
         let global = unsafe {
-            let found = libc::dlsym(libc::RTLD_NEXT, name.as_ptr()) as usize;
+            let first = libc::dlsym(libc::RTLD_NEXT, name.as_ptr()) as usize;
+            let fitting = self.owner(first).and_then(|owner| owner.defines_at(name, version));
+            let exact = || Some(libc::dlvsym(libc::RTLD_NEXT, name.as_ptr(), version?.as_ptr()) as usize);
+            let found = fitting.or_else(exact).filter(|&address| address != 0);
             libc::dlerror();
             found
         };
         let own_scope = || std::iter::once(module.clone()).chain(module.dependencies(&self.all));
-        (global != 0)
-            .then_some(global)
-            .or_else(|| own_scope().filter(|other| *other != self.ours).find_map(|other| other.defines(name)))
+        global.or_else(|| {
+            own_scope().filter(|other| *other != self.ours).find_map(|other| other.defines_at(name, version))
+        })
+    }
+
+    fn owner(&self, address: usize) -> Option<&Module> {
+        self.all.iter().find(|module| module.contains(address))
     }
 
     fn runtime_of(&self, module: &Module) -> Option<&Module> {
-        let address = [c"GOMP_barrier", c"__kmpc_fork_call"].iter().find_map(|name| self.stock(module, name))?;
-        self.all.iter().find(|runtime| runtime.contains(address))
+        let is_clang_built = module.undefined().any(|name| name.to_bytes().starts_with(b"__kmpc_"));
+        self.owner(self.stock(module, if is_clang_built { c"__kmpc_fork_call" } else { c"GOMP_barrier" }, None)?)
     }
 
     /// An import that a real runtime would have served and that we do not.
     fn unserved<'a>(&self, module: &'a Module) -> Option<&'a CStr> {
         let is_offload_or_runtime = |name: &CStr| {
-            let provider =
-                self.stock(module, name).and_then(|address| self.all.iter().find(|other| other.contains(address)));
+            let provider = self.stock(module, name, None).and_then(|address| self.owner(address));
             provider.is_some_and(|provider| is_runtime(provider) || name.to_bytes().starts_with(b"__tgt_"))
         };
         module
@@ -97,7 +103,7 @@ impl Scene {
         &self,
         module: &Module,
         wanted: impl Fn(&CStr) -> bool,
-        target: impl Fn(&CStr) -> Option<usize>,
+        target: impl Fn(&Import) -> Option<usize>,
     ) -> usize {
         let mut elsewhere = 0;
         for import in module.imports().filter(|import| is_openmp(import.name) && wanted(import.name)) {
@@ -105,8 +111,7 @@ impl Scene {
             unsafe {
                 if module.bind(&import, &self.all).is_some_and(|bound| !self.ours.contains(bound)) {
                     elsewhere += 1;
-                } else if let Some(Err(error)) = target(import.name).map(|target| module.redirect(import.slot, target))
-                {
+                } else if let Some(Err(error)) = target(&import).map(|target| module.redirect(import.slot, target)) {
                     trimtab_engine::note(format!("An import of {} could not be rebound: {error}.", file_name(module)));
                 }
             }
@@ -115,7 +120,11 @@ impl Scene {
     }
 
     fn hand_back(&self, module: &Module) {
-        self.rebind(module, |name| self.ours.defines(name).is_some(), |name| self.stock(module, name));
+        self.rebind(
+            module,
+            |name| self.ours.defines(name).is_some(),
+            |import| self.stock(module, import.name, module.version_of(import)),
+        );
     }
 
     /// Why nothing in this process can be ours.
@@ -230,7 +239,7 @@ impl Registry {
                 Some((Some(domain), _)) if !foreign.contains(&index) => {
                     let version = |name: &CStr| tunables::version_for(domain, name);
                     let is_telling = |name: &CStr| version(name).is_some() || name == c"GOMP_parallel";
-                    if scene.rebind(module, is_telling, version) > 0 && first_to_rebind > 0 {
+                    if scene.rebind(module, is_telling, |import| version(import.name)) > 0 && first_to_rebind > 0 {
                         let name = file_name(module);
                         trimtab_engine::note(format!(
                             "{name} is bound straight to its own OpenMP runtime, as by RTLD_DEEPBIND."

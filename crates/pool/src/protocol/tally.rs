@@ -53,7 +53,7 @@ impl Tally {
     }
 
     /// Counts one member, once in each phase.
-    #[inline]
+    #[inline(always)]
     pub fn arrive(&self, member: u32, members: u32, mut suspended: bool) -> Option<Complete> {
         let (mut index, mut width, mut row) = (member, members, 0);
         while width > FAN_IN {

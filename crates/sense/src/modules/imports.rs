@@ -46,6 +46,11 @@ impl Module {
         self.relocations().enumerate().filter_map(|(index, relocation)| self.import(index, relocation))
     }
 
+    /// The symbol version that one of this module's imports asks for.
+    pub fn version_of(&self, import: &Import) -> Option<&CStr> {
+        self.dynamic().wanted_version(import.symbol)
+    }
+
     /// The PLT's relocations, then the others. Indices in this file count in this order.
     fn relocations(&self) -> impl Iterator<Item = &Elf64_Rela> {
         self.dynamic().plt_relocations().iter().chain(self.dynamic().data_relocations())

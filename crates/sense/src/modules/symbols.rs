@@ -18,7 +18,12 @@ const UNVERSIONED: u16 = 1;
 impl Module {
     /// The address of the default version of an exported symbol. For an IFUNC, the function that it selects.
     pub fn defines(&self, name: &CStr) -> Option<usize> {
-        let symbol = self.dynamic().symbol(self.dynamic().definition(name, None)?);
+        self.defines_at(name, None)
+    }
+
+    /// Like [`Module::defines`], for a reference that asks for `version`.
+    pub fn defines_at(&self, name: &CStr, version: Option<&CStr>) -> Option<usize> {
+        let symbol = self.dynamic().symbol(self.dynamic().definition(name, version)?);
         let base = if symbol.st_shndx == SHN_ABS { 0 } else { self.base() };
         let address = base.wrapping_add(symbol.st_value as usize);
         match symbol.st_info & 0xf {
