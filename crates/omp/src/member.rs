@@ -32,6 +32,9 @@ pub struct Member {
     pub setting_changes: AtomicU64,
     /// The team that this member opens.
     pub nest: UnsafeCell<Option<Box<Nest>>>,
+    /// The outermost team that other domains' code sees when this member calls it, and in that team, this member.
+    pub visitors: UnsafeCell<Option<Arc<Crew<Team>>>>,
+    pub host: Cell<*const Member>,
     pub store: Store,
     pub queue: CachePadded<Queue>,
 }
@@ -54,6 +57,8 @@ impl Member {
             place: Place::default(),
             setting_changes: AtomicU64::new(0),
             nest: UnsafeCell::new(None),
+            visitors: UnsafeCell::new(None),
+            host: Cell::new(ptr::null()),
             store: Store::default(),
             queue: Default::default(),
         }
@@ -123,9 +128,15 @@ impl Member {
         unsafe { self.team().setting().opener.as_ref() }
     }
 
+    #[inline]
+    pub fn host(&self) -> Option<&Member> {
+        // SAFETY: the host owns this member's crew.
+        unsafe { self.host.get().as_ref() }
+    }
+
     /// Tells the outermost member that its next team must be formed anew.
     pub fn note_setting_change(&self) {
-        let outermost = std::iter::successors(Some(self), |member| member.opener()).last();
+        let outermost = std::iter::successors(Some(self), |member| member.opener().or(member.host())).last();
         outermost.inspect(|member| _ = member.setting_changes.fetch_add(1, Relaxed));
     }
 

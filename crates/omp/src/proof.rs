@@ -1,11 +1,12 @@
 //! What is known of each region's code: whose it is, and whether its members may be carried.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, Ordering::*};
 use std::sync::{Arc, OnceLock};
 
 use trimtab_engine::SiteInfo;
 use trimtab_pool::{Guarded, gate};
-use trimtab_sense::code::{Known, Proof, Refusal, Walker};
+use trimtab_sense::code::{Gate, Known, Proof, Refusal, Walker};
 use trimtab_sense::modules::{self, Module};
 use trimtab_space::Site;
 
@@ -14,8 +15,9 @@ use crate::loader::{self, domain::Domain};
 pub struct Code {
     pub info: Arc<SiteInfo>,
     pub domain: Domain,
-    /// It was seen to use thread-local data, so it cannot do without threads.
+    /// It may use thread-local data of the program's, so it cannot do without threads.
     pub uses_thread_locals: bool,
+    gates: Vec<Gate>,
     /// How many modules had been unloaded when it was proved.
     unloads: u64,
 }
@@ -28,9 +30,39 @@ pub struct Proofs {
 
 pub static PROOFS: Guarded<Proofs> = Guarded::new(Proofs { walker: None, codes: BTreeMap::new() });
 
+static WALKS: AtomicU32 = AtomicU32::new(0);
+
+/// Keeps walks from starting, and gives those under way time to end. A walk takes a lock of the loader's that the
+/// child of a `fork` would find held.
+pub fn hold_for_fork() {
+    PROOFS.hold();
+    for _ in (0..500).take_while(|_| WALKS.load(Acquire) > 0) {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+}
+
+impl Code {
+    /// A thread that was inside the loader's lazy resolver when a gate was installed writes over it. So gates are
+    /// looked at again, ever more seldom.
+    #[inline]
+    pub fn guard_gates(&self, uses: &mut u64) {
+        *uses += 1;
+        if uses.is_power_of_two() {
+            self.restore_gates();
+        }
+    }
+
+    #[cold]
+    fn restore_gates(&self) {
+        // SAFETY: the slots are in modules that the proof covers, and it still holds.
+        let is_lost = |gate: &&Gate| gate::target_of(unsafe { (gate.slot as *const usize).read_volatile() }).is_none();
+        self.gates.iter().filter(is_lost).for_each(|gate| _ = trimtab_pool::undisturbed(|| install(gate)));
+    }
+}
+
 /// A proof may have walked any module, so it lapses when one is unloaded.
 pub fn still_holds(code: &Code) -> bool {
-    code.unloads == modules::generation().1
+    code.unloads == loader::unloads()
 }
 
 pub fn code_at(body: usize) -> Arc<Code> {
@@ -38,8 +70,13 @@ pub fn code_at(body: usize) -> Arc<Code> {
     if let Some(code) = PROOFS.with(known) {
         return code;
     }
-    let mut walker = PROOFS.with(|proofs| proofs.walker.take()).unwrap_or_else(|| Walker::new(recognise));
+    let walker = PROOFS.with(|proofs| {
+        WALKS.fetch_add(1, Relaxed);
+        proofs.walker.take()
+    });
+    let mut walker = walker.unwrap_or_else(|| Walker::new(recognise));
     let code = Arc::new(examine(body, &mut walker));
+    WALKS.fetch_sub(1, Release);
     PROOFS.with(|proofs| {
         proofs.walker = Some(walker);
         proofs.codes.insert(body, Arc::clone(&code));
@@ -48,8 +85,8 @@ pub fn code_at(body: usize) -> Arc<Code> {
 }
 
 fn examine(body: usize, walker: &mut Walker) -> Code {
-    let unloads = modules::generation().1;
     let domain = loader::domain_at(body);
+    let unloads = loader::unloads();
     domain.mark_used();
     // SAFETY: the program is about to run this function.
     let proof = unsafe { walker.prove(body) };
@@ -57,15 +94,18 @@ fn examine(body: usize, walker: &mut Walker) -> Code {
     let site = module.as_ref().map(|module| Site { module: module.identity(), offset: (body - module.base()) as u64 });
     let info = SiteInfo {
         site: site.unwrap_or_default(),
-        module_path: module.map(|module| module.path().to_string_lossy().into_owned()).unwrap_or_default(),
+        module_path: module.as_ref().map(|module| module.path().to_string_lossy().into_owned()).unwrap_or_default(),
         not_carried: install_gates(&proof).err(),
         // A nested region is proved on its own, and may run on this one's thread.
         x87: proof.touches_x87 || proof.entry_points.iter().any(|name| name.starts_with("GOMP_parallel")),
     };
     let asks_for_thread = |name: &str| ["__tls_get_addr", "pthread_self", "pthread_getspecific"].contains(&name);
-    let uses_thread_locals =
-        proof.verdict == Err(Refusal::ThreadLocal) || proof.gates.iter().any(|gate| asks_for_thread(&gate.name));
-    Code { info: Arc::new(info), domain, uses_thread_locals, unloads }
+    let is_seen_whole = proof.verdict.is_ok() && proof.gates.is_empty();
+    let uses_thread_locals = proof.verdict == Err(Refusal::ThreadLocal)
+        || proof.gates.iter().any(|gate| asks_for_thread(&gate.name))
+        || !is_seen_whole && module.is_some_and(|module| module.has_thread_locals());
+    let gates = if info.is_carriable() { proof.gates } else { Vec::new() };
+    Code { info: Arc::new(info), domain, uses_thread_locals, gates, unloads }
 }
 
 /// Makes a proof hold, or says why the region cannot be carried.
@@ -76,23 +116,18 @@ fn install_gates(proof: &Proof) -> Result<(), String> {
         names.dedup();
         return Err(format!("it always calls {}", names.join(" or ")));
     }
-    proof.gates.iter().try_for_each(|needed| {
-        // SAFETY: the thunk leads to the slot's own target.
-        let installed =
-            gate::to(needed.target).and_then(|thunk| unsafe { needed.module.redirect(needed.slot, thunk) }.ok());
-        installed.ok_or_else(|| format!("it calls {}", needed.name))
-    })
+    proof.gates.iter().try_for_each(install)
+}
+
+fn install(gate: &Gate) -> Result<(), String> {
+    // SAFETY: the thunk leads to the slot's own target.
+    let installed = gate::to(gate.target).and_then(|thunk| unsafe { gate.module.redirect(gate.slot, thunk) }.ok());
+    installed.ok_or_else(|| format!("it calls {}", gate.name))
 }
 
 fn recognise(address: usize) -> Known {
-    struct Ours(Option<Module>);
-    // SAFETY: this library is never unloaded, and `contains` only reads its program headers.
-    unsafe impl Sync for Ours {}
-    // SAFETY: as above.
-    unsafe impl Send for Ours {}
-    static OURS: OnceLock<Ours> = OnceLock::new();
-
-    let ours = &OURS.get_or_init(|| Ours(modules::containing(recognise as *const () as usize))).0;
+    static OURS: OnceLock<Option<Module>> = OnceLock::new();
+    let ours = OURS.get_or_init(|| modules::containing(recognise as *const () as usize));
     match gate::target_of(address) {
         Some(target) => Known::Gate { target },
         None if ours.as_ref().is_some_and(|ours| ours.contains(address)) => Known::EntryPoint,

@@ -128,7 +128,9 @@ pub struct Crew<W: Work> {
     pub(crate) workers: Guarded<Vec<libc::pthread_t>>,
     /// How many seats have a stack, where that is more than have a thread.
     pub(crate) furnished: AtomicU32,
-    pub(crate) spare_stacks: Guarded<Vec<crate::worker::Stack>>,
+    /// In a team that has too few threads, the member that the opener's thread is running.
+    pub(crate) turn: AtomicU32,
+    pub(crate) spare_stacks: Guarded<Vec<crate::threadless::Stack>>,
 }
 
 /// Writing a value that is already there would still take the cache line from its readers.
@@ -156,6 +158,7 @@ impl<W: Work> Crew<W> {
             staffed: AtomicU32::new(1),
             workers: Guarded::default(),
             furnished: AtomicU32::new(0),
+            turn: AtomicU32::new(0),
             spare_stacks: Guarded::default(),
         });
         crew.add_seat();
@@ -319,6 +322,12 @@ impl<W: Work> Crew<W> {
 
     /// Polls for something that a member must do, and sees to it that this member gets a thread.
     fn poll_peers(&self, mut ready: impl FnMut() -> bool) -> bool {
+        if self.is_threadless() {
+            while !ready() {
+                self.take_turns();
+            }
+            return true;
+        }
         if self.lacks_threads() {
             if crate::wait::spin(4 * crate::wait::LOOKS, &mut ready) {
                 return true;
@@ -334,9 +343,10 @@ impl<W: Work> Crew<W> {
         if self.notices.offer.load(Relaxed) != phase {
             self.notices.offer.fetch_max(phase, SeqCst);
         }
-        if !self.event.wake_one(Key::BARRIER) && self.threads() > 1 {
-            let mut workers = (1..self.members()).map(|index| self.seat(index));
-            workers.any(|seat| seat.door.bell.wake_one(Key::ANY));
+        if !self.event.wake_one(Key::BARRIER) {
+            let sleeping =
+                (1..self.members()).map(|index| self.seat(index)).filter(|seat| seat.door.bell.sleepers() > 0);
+            sleeping.filter(|seat| seat.claim.rests_in(phase)).any(|seat| seat.door.bell.wake_one(Key::ANY));
         }
     }
 

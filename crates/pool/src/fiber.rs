@@ -15,6 +15,8 @@ pub enum Pause {
     AtBarrier,
     /// The member needs its own thread.
     Homesick,
+    /// The member waits for another that has no thread.
+    Waiting,
 }
 
 /// How a fiber is resumed.

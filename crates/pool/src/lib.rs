@@ -9,6 +9,7 @@ pub mod gate;
 mod phase;
 mod protocol;
 mod sync;
+mod threadless;
 mod wait;
 mod worker;
 

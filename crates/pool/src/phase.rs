@@ -158,7 +158,7 @@ impl<W: Work> Crew<W> {
             return;
         }
         if index == 0 && self.open_to_guests.load(Acquire) == phase {
-            self.carry_as_opener(phase);
+            if self.is_threadless() { self.take_turns_until_over(phase) } else { self.carry_as_opener(phase) }
         }
         if self.phase() == phase {
             self.wait_out(index, phase);
@@ -180,7 +180,7 @@ impl<W: Work> Crew<W> {
 
     /// Counts a member in, and says whether that ended the phase.
     #[inline(always)]
-    fn arrive(&self, index: u32, members: u32, phase: u64, suspended: bool) -> bool {
+    pub(crate) fn arrive(&self, index: u32, members: u32, phase: u64, suspended: bool) -> bool {
         let Some(complete) = self.tally.arrive(index, members, suspended) else { return false };
         if complete.any_suspended {
             // Read first: once the phase is over, the opener may go on to a team of another size.
@@ -237,21 +237,21 @@ impl<W: Work> Crew<W> {
 
     #[inline(always)]
     fn run_claimed(&self, host: &mut Host, seat: &Seat<W>, errand: Errand) {
-        let movable = self.orders.movable.load(Relaxed) && !seat.fiber.pinned.get();
+        // A signal handler can pin a member as it pauses, so a guest's gates never depend on that.
+        let movable = errand == Errand::AsGuest || self.orders.movable.load(Relaxed) && !seat.fiber.pinned.get();
         // SAFETY: the caller has just taken the claim.
         let pause = unsafe { host.run(&seat.fiber, errand, movable) };
         // The member may have passed barriers in place, but the phase it has not yet arrived in cannot end.
         let phase = self.phase();
-        if pause == Pause::Homesick && seat.index >= self.staffed() {
-            // It has no thread to go to.
-            self.run_claimed(host, seat, Errand::AsGuest);
-        } else if pause == Pause::Homesick {
+        if pause == Pause::Homesick {
             self.notices.incidents.fetch_or(SENT_HOME, Relaxed);
             seat.claim.send_home(phase);
-            self.call(seat.index, phase, Order::TakeBack);
-        } else {
-            seat.claim.rest(phase);
-            self.arrive(seat.index, self.members(), phase, pause == Pause::AtBarrier);
+            return self.call(seat.index, phase, Order::TakeBack);
+        }
+        seat.claim.rest(phase);
+        let ended = self.arrive(seat.index, self.members(), phase, pause == Pause::AtBarrier);
+        if !ended && errand == Errand::AsGuest && self.has_offer(phase) {
+            seat.door.bell.wake_all(Key::ANY);
         }
     }
 
@@ -292,7 +292,7 @@ impl<W: Work> Crew<W> {
     }
 
     pub(crate) fn summon(&self, incident: u32) {
-        let Some(phase) = self.carried_phase() else { return };
+        let Some(phase) = self.carried_phase().filter(|_| !self.is_threadless()) else { return };
         let members = self.members();
         // The size belongs to this phase only if the phase is still open.
         if self.phase() != phase {

@@ -90,26 +90,6 @@ impl<W: Work> Crew<W> {
         started
     }
 
-    /// Gives stacks to members that could get no thread, so that a team of `members` can run on the opener's alone.
-    ///
-    /// # Safety
-    /// As for [`Crew::hire`], which is not called again. Such a team must be launched movable, on one thread.
-    pub unsafe fn furnish(&self, members: u32, stack_size: usize) -> io::Result<()> {
-        for index in self.furnished.load(Relaxed).max(self.staffed())..members {
-            if self.seats.count() <= index as usize {
-                self.add_seat();
-            }
-            let stack = Stack::map(stack_size)?;
-            let seat = self.seat(index);
-            // SAFETY: the mapping is new, and lives as long as the crew.
-            unsafe { seat.fiber.start(stack.base + stack.size, Self::member_main, ptr::from_ref(seat).cast()) };
-            self.spare_stacks.with(|stacks| stacks.push(stack));
-            self.furnished.store(index + 1, Relaxed);
-        }
-        self.tally.reserve(members);
-        Ok(())
-    }
-
     /// Tells the workers to end, and if asked waits until they have. The crew cannot be used again.
     pub fn dismiss(&self, wait: bool) {
         for index in 1..self.staffed() {
@@ -165,7 +145,7 @@ impl<W: Work> Crew<W> {
             seat.door.passed_offer.store(phase, Relaxed);
             return None;
         }
-        (seat.claim.rests_in(phase) && W::has_spare(self, &seat.member)).then_some(phase)
+        (seat.claim.rests_in(phase) && !self.is_threadless() && W::has_spare(self, &seat.member)).then_some(phase)
     }
 
     /// Moves this thread on to, or off, the CPU that `notice` names. Its affinity is the same afterwards, so neither a
@@ -185,35 +165,5 @@ impl<W: Work> Crew<W> {
                 let _ = machine::set_affinity(0, &allowed);
             }
         }
-    }
-}
-
-/// A stack with no thread.
-pub(crate) struct Stack {
-    base: usize,
-    size: usize,
-}
-
-impl Stack {
-    fn map(size: usize) -> io::Result<Stack> {
-        const GUARD: usize = 64 << 10;
-        let size = size.saturating_add(GUARD);
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_STACK;
-        // SAFETY: a new private mapping, and its own lowest pages.
-        unsafe {
-            let base = libc::mmap(ptr::null_mut(), size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0);
-            if base == libc::MAP_FAILED {
-                return Err(io::Error::last_os_error());
-            }
-            libc::mprotect(base, GUARD, libc::PROT_NONE);
-            Ok(Stack { base: base as usize, size })
-        }
-    }
-}
-
-impl Drop for Stack {
-    fn drop(&mut self) {
-        // SAFETY: the crew is going, so no member runs here.
-        unsafe { libc::munmap(self.base as *mut c_void, self.size) };
     }
 }

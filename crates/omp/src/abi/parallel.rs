@@ -8,6 +8,7 @@ use super::entry_points;
 use super::loops::{dynamic, guided, nonmonotonic, static_};
 use super::routines::{MAX_TEAMS, TEAMS_THREAD_LIMIT};
 use crate::icv::{Icvs, change_icvs, icvs};
+use crate::member::Member;
 use crate::message::{fatal, say};
 use crate::nest::{Nest, Request};
 use crate::team::Body;
@@ -23,10 +24,10 @@ unsafe fn run(request: Request) -> u32 {
     let (body, data) = (request.body, request.data);
     // SAFETY: the program's own region.
     unsafe {
-        let members = Nest::open(request);
+        let member = Nest::open(request);
         body(data);
-        Nest::close();
-        members
+        Nest::close(member);
+        member.members.get()
     }
 }
 
@@ -103,20 +104,22 @@ entry_points! {
         start(request(body, data, threads, 0, Some(Loop::sections(count))));
     }
     fn GOMP_parallel_end() {
-        Nest::close();
+        Nest::close(Member::current());
     }
 
     fn GOMP_teams_reg(body: Body, data: *mut c_void, teams: u32, thread_limit: u32, _flags: u32) {
         // Programs have only ever seen libgomp's default, and their reductions depend on it.
         const DEFAULT_TEAMS: u32 = 3;
         trimtab_pool::go_home();
-        let outer = icvs();
+        let (outer, own) = (icvs(), trimtab_pool::word());
         let first_set = |values: [u32; 3]| values.into_iter().find(|&value| value != 0).unwrap_or(0);
         let num_teams = first_set([teams, MAX_TEAMS.get().load(Relaxed), DEFAULT_TEAMS]);
         let thread_limit = first_set([thread_limit, TEAMS_THREAD_LIMIT.get().load(Relaxed), outer.thread_limit]);
         for team_num in 0..num_teams {
             change_icvs(|icvs| *icvs = Icvs { team_num, num_teams, thread_limit, ..outer });
             body(data);
+            // The body may have left another domain's member current.
+            trimtab_pool::set_word(own);
         }
         change_icvs(|icvs| *icvs = outer);
     }

@@ -7,9 +7,11 @@
 pub mod domain;
 mod hiding;
 mod registry;
+pub mod relay;
+mod scene;
 
 use std::ffi::{c_char, c_int, c_void};
-use std::sync::atomic::{AtomicUsize, Ordering::*};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::*};
 
 use trimtab_pool::{Guarded, undisturbed};
 
@@ -65,7 +67,15 @@ unsafe extern "C" fn dlclose(handle: *mut c_void) -> c_int {
     result
 }
 
-fn sites_may_be_stale() {
+static UNLOADS: AtomicU64 = AtomicU64::new(0);
+
+/// How many modules have been unloaded. Unlike asking the loader, this takes no lock.
+pub fn unloads() -> u64 {
+    UNLOADS.load(Acquire)
+}
+
+fn note_unloads(unloads: u64) {
+    UNLOADS.store(unloads, Release);
     EPOCH.fetch_add(1, Release);
 }
 

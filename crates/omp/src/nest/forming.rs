@@ -42,7 +42,14 @@ impl Nest {
     /// # Safety
     /// The caller is `parent`, about to open the region. `reductions` is null or the program's description.
     #[inline(never)]
-    pub(super) unsafe fn form(&mut self, parent: &Member, code: &Code, asked: Option<Asked>, (threads, flags): (u32, u32), reductions: *mut usize) -> u32 {
+    pub(super) unsafe fn form(
+        &mut self,
+        parent: &Member,
+        code: &Code,
+        asked: Option<Asked>,
+        (threads, flags): (u32, u32),
+        reductions: *mut usize,
+    ) -> u32 {
         let mut setting = inherit(parent, code);
         let mut members = team_size(&setting, threads);
         if members > 1 || !code.info.is_carriable() {
@@ -67,7 +74,9 @@ impl Nest {
             }
             self.crew.work.post_setting(&setting);
         }
-        self.formed = asked.filter(|_| setting.icvs.thread_limit == 0 && !self.short_of_threads).zip(Some(members));
+        self.formed = asked
+            .filter(|_| setting.icvs.thread_limit == 0 && !self.short_of_threads && parent.host().is_none())
+            .zip(Some(members));
         members
     }
 

@@ -113,18 +113,19 @@ impl Nest {
         }
     }
 
-    /// Opens a region and becomes its member 0. Returns the team's size.
+    /// Opens a region and becomes its member 0, which it returns.
     ///
     /// # Safety
     /// The request is the program's, and the caller goes on to run the body and call [`Nest::close`].
     #[inline(always)]
-    pub unsafe fn open(request: Request) -> u32 {
+    pub unsafe fn open(request: Request) -> &'static Member {
         let parent = Member::current();
         // SAFETY: the calling member is not inside a region of its own: there it would be that region's member 0.
         let nest = unsafe { Nest::of(parent) };
         let body = request.body as usize;
         // SAFETY: the sites are not touched again before the region closes.
-        let Site { code, tuners } = unsafe { &mut *nest.sites.at(body) };
+        let Site { code, tuners, uses } = unsafe { &mut *nest.sites.at(body) };
+        code.guard_gates(uses);
         let asked = Asked::of(parent, code, &request);
         let members = match nest.formed {
             Some((before, members)) if Some(before) == asked => members,
@@ -151,13 +152,12 @@ impl Nest {
             crew.open(launch);
         }
         crew.member(0).begin();
-        members
+        Member::current()
     }
 
     /// Ends the region whose member 0 is calling.
     #[inline(always)]
-    pub unsafe fn close() {
-        let member = Member::current();
+    pub unsafe fn close(member: &Member) {
         member.end();
         let (crew, team) = (member.crew(), member.team());
         let Some(parent) = member.opener() else { return };

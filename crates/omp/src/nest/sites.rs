@@ -15,6 +15,7 @@ pub struct Site {
     pub code: Arc<Code>,
     /// One for each team size, the latest first.
     pub tuners: Vec<Tuner>,
+    pub uses: u64,
 }
 
 pub struct Sites {
@@ -45,7 +46,7 @@ impl Sites {
     fn find(&mut self, body: usize) -> *mut Site {
         let site = self.all.entry(body).or_insert_with(|| {
             go_home();
-            undisturbed(|| Box::new(Site { code: proof::code_at(body), tuners: Vec::new() }))
+            undisturbed(|| Box::new(Site { code: proof::code_at(body), tuners: Vec::new(), uses: 0 }))
         });
         &raw mut **site
     }

@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::*;
 
-use trimtab_pool::{Key, go_home};
+use trimtab_pool::{Key, go_home, now_ns};
 
 use super::depend::Node;
 use super::queue::Eligible;
@@ -17,7 +17,7 @@ use crate::process::settings;
 use crate::team::Body;
 
 /// With this many tasks in its queue a member runs new ones at once.
-const QUEUE_LIMIT: usize = 128;
+pub const QUEUE_LIMIT: usize = 128;
 /// With this many children incomplete a task runs some before it makes more.
 const CHILDREN_LIMIT: u64 = 4096;
 
@@ -87,15 +87,11 @@ impl Member {
     }
 
     /// Makes a child of the running task. `in_place` lets it use the program's data where it is.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn new_task(&self, spawn: &Spawn, undeferred: bool, in_place: bool) -> *mut Task {
         let parent = self.task();
         let (task, data, origin) =
             if in_place { self.allocate_task(0, 1) } else { self.allocate_task(spawn.size, spawn.align) };
-        let mut icvs = parent.icvs.get();
-        if icvs.domain.is_none() {
-            icvs = outermost_task_icvs(icvs, spawn.body as usize);
-        }
         let group = parent.group.get();
         // SAFETY: the memory is new, and the group is open.
         unsafe {
@@ -114,14 +110,17 @@ impl Member {
                 undeferred,
                 constructed: spawn.copy.is_some(),
                 origin,
-                ..Task::blank(self.crew(), icvs, self.index)
+                ..Task::blank(self.crew(), parent.icvs.get(), self.index)
             });
+            if parent.icvs.get().domain.is_none() {
+                take_outermost_settings(&*task, spawn.body as usize);
+            }
         }
         task
     }
 
     /// Runs or queues a task that waits for nothing.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn start(&self, task: *mut Task) {
         // SAFETY: the task is ours.
         unsafe {
@@ -156,7 +155,7 @@ impl Member {
             while parent.links.load(Relaxed) / CHILD > CHILDREN_LIMIT
                 && let Some(child) = self.take_own(Eligible::Below(parent))
             {
-                self.run(child);
+                self.run(child, false);
             }
         }
     }
@@ -173,7 +172,7 @@ impl Member {
     }
 
     /// The parent waits meanwhile, so it need not count the task unless children outlive it.
-    #[inline]
+    #[inline(always)]
     unsafe fn run_undeferred(&self, task: *mut Task) {
         // SAFETY: we hold the task's own reference.
         unsafe {
@@ -189,32 +188,51 @@ impl Member {
         }
     }
 
-    /// Runs a task that was taken from a queue.
-    pub(super) unsafe fn run(&self, task: *mut Task) {
+    /// Runs a task that was taken from a queue, and if `timed` returns how long its body took.
+    pub(super) unsafe fn run(&self, task: *mut Task, timed: bool) -> Option<u64> {
         // SAFETY: we hold the task's own reference.
         unsafe {
+            self.shorten_ancestry(&mut *task);
             let skipped = !(*task).constructed && self.discards(&*task);
+            let began = timed.then(now_ns);
             if !skipped {
                 self.call(&*task);
             }
+            let ran_ns = began.map(|began| now_ns() - began);
             // A skipped task cannot fulfil its own event. Another task still may, so its memory has to stay.
             if (*task).detached && skipped {
                 if (*task).pending.fetch_add(1, AcqRel) == 2 {
                     (*task).origin = store::Origin::Elsewhere;
                 }
             } else if (*task).detached && (*task).pending.fetch_sub(1, AcqRel) != 1 {
-                return;
+                return ran_ns;
             }
             complete(task, Some(self));
+            ran_ns
+        }
+    }
+
+    /// Frees the completed ancestors that only `task` keeps, so that a chain of tasks takes no more room than one.
+    /// The task has no children yet and is in no queue, so nobody else can be looking at them.
+    #[inline]
+    unsafe fn shorten_ancestry(&self, task: &mut Task) {
+        // SAFETY: a parent whose only reference is ours is ours to free, and its reference to its own parent is too.
+        unsafe {
+            while (*task.parent).depth > 0 && (*task.parent).links.load(Acquire) == task.owed + REFERENCE {
+                let parent = task.parent.cast_mut();
+                (task.parent, task.counted_in, task.depth) = ((*parent).parent, (*parent).counted_in, (*parent).depth);
+                task.owed = 0;
+                store::free(parent, Some(self));
+            }
         }
     }
 }
 
 /// A task outside any region takes a copy of its domain's settings, so that its changes end with it.
 #[cold]
-fn outermost_task_icvs(icvs: Icvs, body: usize) -> Icvs {
-    let domain = loader::domain_at(body);
-    Icvs { domain: Some(domain), tunables: icv::tunables_in(&icvs, domain), ..icvs }
+fn take_outermost_settings(task: &Task, body: usize) {
+    let (icvs, domain) = (task.icvs.get(), loader::domain_at(body));
+    task.icvs.set(Icvs { domain: Some(domain), tunables: icv::tunables_in(&icvs, domain), ..icvs });
 }
 
 #[inline]
@@ -259,7 +277,7 @@ unsafe fn complete(task: *mut Task, by: Option<&Member>) {
                 }
             }
         }
-        release(task, CHILD, by);
+        release(task, (*task).owed, by);
     }
 }
 

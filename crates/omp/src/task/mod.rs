@@ -34,7 +34,10 @@ const REFERENCE: u64 = 1;
 pub struct Task {
     /// Counts of `CHILD` and `REFERENCE`. Whoever takes the last reference frees the task.
     links: AtomicU64,
+    /// The nearest ancestor that has not been freed.
     parent: *const Task,
+    /// `CHILD` while `parent` is the task that made this one, and otherwise zero.
+    owed: u64,
     crew: *const Crew<Team>,
     body: Option<Body>,
     data: *mut c_void,
@@ -88,6 +91,7 @@ impl Task {
         Task {
             links: AtomicU64::new(REFERENCE),
             parent: ptr::null(),
+            owed: CHILD,
             crew,
             body: None,
             data: ptr::null_mut(),

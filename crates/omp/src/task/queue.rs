@@ -99,13 +99,19 @@ impl Member {
     }
 
     pub(super) fn find_task(&self, eligible: Eligible) -> Option<*mut Task> {
-        self.take_own(eligible).or_else(|| {
+        self.find_task_and_backlog(eligible).map(|(task, _)| task)
+    }
+
+    /// A task, and if it is stolen how many its victim has left.
+    pub(super) fn find_task_and_backlog(&self, eligible: Eligible) -> Option<(*mut Task, usize)> {
+        self.take_own(eligible).map(|task| (task, 0)).or_else(|| {
             self.others().find_map(|victim| {
                 let task = victim.queue.take(|tasks| self.first_eligible(tasks, eligible))?;
-                if victim.queue.len() != 0 && self.crew().members() > 2 {
+                let backlog = victim.queue.len();
+                if backlog != 0 && self.crew().members() > 2 {
                     self.crew().offer_spare();
                 }
-                Some(task)
+                Some((task, backlog))
             })
         })
     }

@@ -43,7 +43,7 @@ fn allocate(layout: Layout) -> *mut u8 {
 
 impl Member {
     /// Room for a task and for its data.
-    #[inline]
+    #[inline(always)]
     pub(super) fn allocate_task(&self, size: usize, align: usize) -> (*mut Task, *mut u8, Origin) {
         let align = align.max(1);
         let offset = (size_of::<Task>() + align - 1) & !(align - 1);
@@ -59,12 +59,14 @@ impl Member {
 }
 
 /// Frees a task that nothing refers to. `by` is the calling member, if it is of the task's team.
-#[inline]
+#[inline(always)]
 pub unsafe fn free(task: *mut Task, by: Option<&Member>) {
     // SAFETY: the task is ours, and its crew lives.
     unsafe {
         let (origin, crew) = ((*task).origin, &*(*task).crew);
-        ptr::drop_in_place(task);
+        if (*task).node.is_some() || (*task).declared.get_mut().is_some() {
+            ptr::drop_in_place(task);
+        }
         let block = task.cast::<Free>();
         match (origin, by) {
             (Origin::Member(maker), Some(member)) if member.index == maker => {

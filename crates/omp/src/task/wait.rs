@@ -2,11 +2,15 @@
 
 use std::sync::atomic::Ordering::*;
 
-use trimtab_pool::go_home;
+use trimtab_pool::{go_home, now_ns};
 
+use super::life::QUEUE_LIMIT;
 use super::queue::Eligible;
 use super::{CHILD, Group, REFERENCE};
 use crate::member::Member;
+
+const TINY_TASK_NS: u64 = 150;
+const BACK_OFF_NS: u64 = 10_000;
 
 impl Member {
     pub(super) fn work_until(&self, eligible: Eligible, done: impl Fn() -> bool) {
@@ -27,7 +31,7 @@ impl Member {
             }
             if let Some(task) = found {
                 // SAFETY: taken from a queue.
-                unsafe { self.run(task) };
+                unsafe { self.run(task, false) };
             }
         }
     }
@@ -51,9 +55,16 @@ impl Member {
 
     /// What a member does after it has arrived at a barrier.
     pub fn run_spare_tasks(&self, phase: u64) {
-        while let Some(task) = self.find_task(Eligible::OfPhase(phase)) {
+        while let Some((task, left_behind)) = self.find_task_and_backlog(Eligible::OfPhase(phase)) {
             // SAFETY: taken from a queue.
-            unsafe { self.run(task) };
+            let ran_ns = unsafe { self.run(task, left_behind >= QUEUE_LIMIT / 2) };
+            // Taking a task from a busy producer costs it several cache misses. It runs tiny ones faster itself.
+            if ran_ns.is_some_and(|ns| ns < TINY_TASK_NS) {
+                let until = now_ns() + BACK_OFF_NS;
+                while now_ns() < until {
+                    std::hint::spin_loop();
+                }
+            }
         }
     }
 

@@ -30,11 +30,18 @@ pub struct Deal {
     chunks: u64,
     members: u32,
     schedule: Schedule,
-    /// The next chunk nobody has, or for `Guided` the next iteration.
-    next: CachePadded<AtomicU64>,
+    pile: CachePadded<Pile>,
     /// Each member's batch of chunks as `end << 32 | start`. The owner takes from the start and thieves from the
     /// end. Only the owner fills it, and only when it is empty. All are empty once every member has been told `None`.
     batches: Vec<CachePadded<AtomicU64>>,
+}
+
+#[derive(Default)]
+struct Pile {
+    /// The next chunk nobody has, or for `Guided` the next iteration.
+    next: AtomicU64,
+    /// How many members have asked for the final chunk of a `Stealing` loop.
+    final_takers: AtomicU64,
 }
 
 /// One member's place in a loop.
@@ -70,7 +77,7 @@ impl Deal {
             self.batches.resize_with(members as usize, Default::default);
         }
         (self.count, self.members) = (count, members);
-        self.next.store(0, Relaxed);
+        *self.pile = Pile::default();
     }
 
     /// Forgets what members left behind when they gave up a loop early.
@@ -111,8 +118,8 @@ impl Deal {
         let drawn = match self.schedule {
             Schedule::Blocks => Some(self.block(member)).filter(|block| hand.turns == 0 && !block.is_empty()),
             Schedule::Cyclic(size) => self.chunk(hand.turns * members + u64::from(member), size),
-            Schedule::InOrder(size) => self.chunk(self.next.fetch_add(1, Relaxed), size),
-            Schedule::Guided(least) => self.advance(self.count, |left| left.div_ceil(members).max(least)),
+            Schedule::InOrder(size) => self.chunk(self.pile.next.fetch_add(1, Relaxed), size),
+            Schedule::Guided(least) => self.shrinking_chunk(least),
             Schedule::Stealing(size) => self.refill(member, hand).and_then(|chunk| self.chunk(chunk, size)),
         };
         hand.turns += 1;
@@ -151,10 +158,11 @@ impl Deal {
         (chunk < self.chunks).then(|| chunk * size..(chunk * size).saturating_add(size).min(self.count))
     }
 
-    /// Moves `next` towards `limit` by what `step` makes of the distance.
-    fn advance(&self, limit: u64, step: impl Fn(u64) -> u64) -> Option<Range<u64>> {
-        let after = |next: u64| next + step(limit - next).min(limit - next);
-        let start = self.next.fetch_update(Relaxed, Relaxed, |next| (next < limit).then(|| after(next))).ok()?;
+    fn shrinking_chunk(&self, least: u64) -> Option<Range<u64>> {
+        let left = |next: u64| self.count - next;
+        let after = |next: u64| next + left(next).div_ceil(self.members.into()).max(least).min(left(next));
+        let start =
+            self.pile.next.fetch_update(Relaxed, Relaxed, |next| (next < self.count).then(|| after(next))).ok()?;
         Some(start..after(start))
     }
 
@@ -162,10 +170,11 @@ impl Deal {
     fn refill(&self, member: u32, hand: &Hand) -> Option<u64> {
         let last = self.chunks - 1;
         // Batches start small, so that a loop sorted by falling cost still spreads its first chunks.
-        let ramp = 1 << hand.turns.min(32);
-        let size = |left: u64| (left / (4 * u64::from(self.members))).clamp(1, ramp);
-        let Some(batch) = self.advance(last, size).or_else(|| self.steal(member)) else {
-            return self.advance(self.chunks, |_| 1).map(|_| last);
+        let size = (self.chunks / (2 * u64::from(self.members))).min(1 << (4 * hand.turns.min(8)));
+        let start = self.pile.next.fetch_add(size, Relaxed);
+        let fresh = (start < last).then(|| start..last.min(start + size));
+        let Some(batch) = fresh.or_else(|| self.steal(member)) else {
+            return (self.pile.final_takers.fetch_add(1, Relaxed) == 0).then_some(last);
         };
         self.batches[member as usize].store(pack(batch.start + 1..batch.end), Relaxed);
         Some(batch.start)
@@ -173,7 +182,7 @@ impl Deal {
 
     fn steal(&self, thief: u32) -> Option<Range<u64>> {
         // Once the final chunk is out, someone has seen every batch empty.
-        if self.next.load(Relaxed) == self.chunks {
+        if self.pile.final_takers.load(Relaxed) > 0 {
             return None;
         }
         let middle = |chunks: &Range<u64>| chunks.start + (chunks.end - chunks.start) / 2;

@@ -48,6 +48,11 @@ impl Module {
         self.segments(libc::PT_LOAD).any(|(range, _)| range.contains(&address))
     }
 
+    /// Whether the module has thread-local variables of its own.
+    pub fn has_thread_locals(&self) -> bool {
+        self.segments(libc::PT_TLS).next().is_some()
+    }
+
     /// The path that the loader opened, or the real path of the executable.
     pub fn path(&self) -> PathBuf {
         if self.is_executable() {
