@@ -3,6 +3,8 @@
 //! The walk follows direct calls, the PLT and jump tables, and refuses whatever it cannot follow or what reads the
 //! thread's own state. A wrong pass would change a program's answer; a refusal only costs speed.
 //!
+//! A function that is refused may still have nothing to do for some members. [`DryRun`] proves that, launch by launch.
+//!
 //! # Gates
 //!
 //! The runtime can point a PLT slot at a thunk that first moves the member to its own thread, where it stays for the
@@ -17,6 +19,7 @@
 //! Code keeps to the calling convention, does not change, and returns to its caller. A value in memory stays the same
 //! between a `switch`'s range check and its jump, as the compiler assumed too.
 
+mod dry_run;
 mod function;
 mod graph;
 mod hash;
@@ -29,5 +32,6 @@ mod walker;
 #[cfg_attr(not(target_arch = "x86_64"), path = "unsupported.rs")]
 mod arch;
 
+pub use dry_run::{DryRun, Query};
 pub use proof::{Gate, Known, Mix, Proof, Refusal};
 pub use walker::Walker;

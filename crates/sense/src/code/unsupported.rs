@@ -1,8 +1,8 @@
 //! Architectures whose code we cannot read: every function is refused.
 
-use super::Refusal;
 use super::function::{Exit, Flow, Tally};
 use super::linkage::Linkage;
+use super::{Query, Refusal};
 
 #[derive(Default)]
 pub(super) struct Reader {}
@@ -21,5 +21,17 @@ impl Reader {
 
     pub fn resolve_tables(&mut self, _: &mut Flow, _: &mut Linkage, _: &mut usize) -> Result<(), Refusal> {
         Err(Refusal::Unsupported)
+    }
+}
+
+pub(super) enum Interpreter {}
+
+impl Interpreter {
+    pub fn new(_: usize, _: fn(usize) -> Option<Query>) -> Option<Self> {
+        None
+    }
+
+    pub unsafe fn is_idle(&mut self, _: usize, _: u32, _: u32) -> bool {
+        match *self {}
     }
 }

@@ -20,17 +20,34 @@ impl Cursor {
             Some(segment) if segment.0.contains(&address) => segment,
             other => other.insert(open(address, linkage)?),
         };
-        decoder.set_position(address - range.start).map_err(|_| Refusal::OutsideCode)?;
-        decoder.set_ip(address as u64);
-        decoder.decode_out(out);
-        if out.is_invalid() { Err(Refusal::Undecodable) } else { Ok(()) }
+        read(decoder, address - range.start, address, out)
     }
+
+    /// A cursor on the segment of code at `address`.
+    pub fn at(address: usize, linkage: &mut Linkage) -> Option<Self> {
+        Some(Self { segment: Some(open(address, linkage).ok()?) })
+    }
+
+    /// Decodes only within the segment last read, so it never asks the loader.
+    pub fn nearby(&mut self, address: usize) -> Option<Instruction> {
+        let (range, decoder) = self.segment.as_mut().filter(|(range, _)| range.contains(&address))?;
+        let mut instruction = Instruction::default();
+        read(decoder, address - range.start, address, &mut instruction).ok().map(|()| instruction)
+    }
+}
+
+#[inline]
+fn read(decoder: &mut Decoder, position: usize, address: usize, out: &mut Instruction) -> Result<(), Refusal> {
+    decoder.set_position(position).map_err(|_| Refusal::OutsideCode)?;
+    decoder.set_ip(address as u64);
+    decoder.decode_out(out);
+    if out.is_invalid() { Err(Refusal::Undecodable) } else { Ok(()) }
 }
 
 #[cold]
 fn open(address: usize, linkage: &mut Linkage) -> Result<(Range<usize>, Decoder<'static>), Refusal> {
     let (range, _) = linkage.code(address)?;
-    // SAFETY: the segment is readable and read-only, and is read only during proofs, which keep it loaded.
+    // SAFETY: the segment is readable and read-only, and is read only by proofs and dry runs, while loaded.
     let bytes = unsafe { std::slice::from_raw_parts(range.start as *const u8, range.len()) };
     Ok((range, Decoder::try_new(64, bytes, DecoderOptions::NONE).map_err(|_| Refusal::OutsideCode)?))
 }

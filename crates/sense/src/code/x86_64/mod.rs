@@ -2,6 +2,7 @@
 
 mod classify;
 mod cursor;
+mod dry;
 mod state;
 mod tables;
 mod value;
@@ -10,6 +11,7 @@ use iced_x86::{Code, FlowControl, Instruction, Mnemonic, OpKind, Register};
 
 use self::classify::Classifier;
 use self::cursor::Cursor;
+pub(super) use self::dry::Interpreter;
 use super::Refusal;
 use super::function::{Exit, Flow, Tally};
 use super::linkage::Linkage;

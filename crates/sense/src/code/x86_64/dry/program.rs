@@ -1,0 +1,50 @@
+//! The ops of one function, each decoded when a run first reaches it.
+
+use super::super::cursor::Cursor;
+use super::op::{Kind, Op};
+use super::translate::translate;
+use crate::code::Known;
+use crate::code::hash::AddressMap;
+use crate::code::linkage::Linkage;
+
+/// Bounds the memory spent on a function with many paths.
+const MOST_OPS: usize = 2048;
+
+pub(super) struct Program {
+    /// The entry is first.
+    pub ops: Vec<Op>,
+    indices: AddressMap<u16>,
+    cursor: Cursor,
+}
+
+impl Program {
+    pub fn new(entry: usize) -> Option<Self> {
+        let cursor = Cursor::at(entry, &mut Linkage::new(|_| Known::No))?;
+        let mut this = Self { ops: Vec::new(), indices: AddressMap::default(), cursor };
+        this.index(entry as u64);
+        Some(this)
+    }
+
+    /// Replaces a pending op.
+    #[cold]
+    pub fn decode(&mut self, index: usize) {
+        self.ops[index] = self.linked(self.ops[index].constant).unwrap_or(Op::bare(Kind::Refuse, 0));
+    }
+
+    fn linked(&mut self, address: u64) -> Option<Op> {
+        let instruction = self.cursor.nearby(address as usize).filter(|_| self.ops.len() < MOST_OPS)?;
+        let mut op = translate(&instruction, &mut self.cursor)?;
+        op.next = self.index(if matches!(op.kind, Kind::Jump) { op.constant } else { instruction.next_ip() });
+        if matches!(op.kind, Kind::Branch(_)) {
+            op.taken = self.index(op.constant);
+        }
+        Some(op)
+    }
+
+    fn index(&mut self, address: u64) -> u16 {
+        *self.indices.entry(address as usize).or_insert_with(|| {
+            self.ops.push(Op::bare(Kind::Pending, address));
+            self.ops.len() as u16 - 1
+        })
+    }
+}
