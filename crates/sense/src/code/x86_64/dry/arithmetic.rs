@@ -39,16 +39,16 @@ pub(super) fn multiply(a: u64, b: u64, size: u8, is_signed: bool) -> (u64, u64) 
     (product as u64, (product >> (8 * size)) as u64)
 }
 
-/// The quotient and remainder, for a size of 4 or 8. `None` for a fault, or a dividend that needs over 64 bits.
+/// The quotient and remainder, for a size of 2 or more. `None` for a fault, or a dividend that needs over 64 bits.
 #[inline(always)]
 pub(super) fn divide(high: u64, low: u64, divisor: u64, size: u8, is_signed: bool) -> Option<(u64, u64)> {
     let dividend = match size {
         8 if high != if is_signed { (low as i64 >> 63) as u64 } else { 0 } => return None,
         8 => low,
-        _ => high << 32 | low,
+        _ => high << (8 * size) | low,
     };
     if is_signed {
-        let (dividend, divisor) = (dividend as i64, signed(divisor, size));
+        let (dividend, divisor) = (signed(dividend, 8.min(2 * size)), signed(divisor, size));
         let quotient = dividend.checked_div(divisor)?;
         (signed(quotient as u64, size) == quotient).then_some((quotient as u64, (dividend % divisor) as u64))
     } else {

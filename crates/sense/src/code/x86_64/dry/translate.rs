@@ -47,8 +47,10 @@ fn plain(instruction: &Instruction) -> Option<Op> {
     match instruction.mnemonic() {
         M::Nop | M::Endbr64 | M::Vzeroupper => Some(Op::bare(Kind::Nothing, 0)),
         M::Leave => (instruction.code() == Code::Leaveq).then_some(Op::bare(Kind::Leave, 0)),
+        M::Cbw => implicit(Kind::Extend { from: 1, is_signed: true }, 2, RAX),
         M::Cwde => implicit(Kind::Extend { from: 2, is_signed: true }, 4, RAX),
         M::Cdqe => implicit(Kind::Extend { from: 4, is_signed: true }, 8, RAX),
+        M::Cwd => implicit(Kind::SpreadSign, 2, RDX),
         M::Cdq => implicit(Kind::SpreadSign, 4, RDX),
         M::Cqo => implicit(Kind::SpreadSign, 8, RDX),
         mnemonic if only_moves_vectors(mnemonic) => vector(instruction),
@@ -93,7 +95,7 @@ fn integer(instruction: &Instruction) -> Option<Op> {
         M::Imul if count == 2 => Kind::Multiply,
         M::Imul if count == 3 => Kind::MultiplyByConstant,
         M::Mul | M::Imul if op.size >= 4 => Kind::MultiplyWide { is_signed: mnemonic == M::Imul },
-        M::Div | M::Idiv if op.size >= 4 => Kind::Divide { is_signed: mnemonic == M::Idiv },
+        M::Div | M::Idiv if op.size >= 2 => Kind::Divide { is_signed: mnemonic == M::Idiv },
         _ => conditional(instruction)?,
     };
     Some(op)
