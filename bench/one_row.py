@@ -1,9 +1,8 @@
-"""Serve one-row XGBoost predictions and print their 99th-percentile latency and CPU seconds as JSON.
+"""Serve one-row XGBoost predictions and print their 99th-percentile latency and CPU seconds.
 
 python one_row.py threads|forks
 """
 
-import json
 import multiprocessing
 import os
 import sys
@@ -14,7 +13,7 @@ import numpy as np
 import xgboost
 
 CLIENTS = 8
-REQUESTS = 1500
+REQUESTS = 1000
 
 rng = np.random.default_rng(0)
 rows = rng.normal(size=(2000, 20))
@@ -46,7 +45,8 @@ def main() -> None:
         pool = ProcessPoolExecutor(CLIENTS, multiprocessing.get_context("fork"))
     with pool:
         latencies = np.concatenate(list(pool.map(client, range(CLIENTS))))
-    print(json.dumps({"p99_ms": 1000 * np.quantile(latencies, 0.99), "cpu_seconds": cpu_seconds() - before}))
+    print("p99_ms", 1000 * np.quantile(latencies, 0.99))
+    print("cpu_seconds", cpu_seconds() - before)
 
 
 if __name__ == "__main__":

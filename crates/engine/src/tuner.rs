@@ -68,7 +68,7 @@ impl Tuner {
         let chooser = Chooser::new(space(opener, &stats, context, false), context, prior);
         let accounted = (stats.launches.get(), now_ns());
         Tuner {
-            launch: Launch { members, threads: members, movable: false, x87: info.x87, timed: false },
+            launch: Launch { members, idle: 0, threads: members, movable: false, x87: info.x87, timed: false },
             patience: Patience::default(),
             placement: None,
             reading: Reading::NEVER,
@@ -100,6 +100,15 @@ impl Tuner {
     #[inline]
     pub fn grain(&self) -> u64 {
         self.grain
+    }
+
+    /// Whether the launch that has just begun would gain by learning which members have nothing to do.
+    #[inline]
+    pub fn wants_idle_members(&self) -> bool {
+        // Spinning threads answer for themselves, all at once, sooner than the opener can go through many of them.
+        const FEW: u32 = 8;
+        let spins = self.patience.awake_ns > 0 && !self.patience.yields;
+        !self.launch.movable && self.launch.members > 1 && (!spins || self.launch.members <= FEW)
     }
 
     /// The orders for a launch that is about to open.

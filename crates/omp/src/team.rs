@@ -156,6 +156,10 @@ impl Work for Team {
         member.end();
     }
 
+    fn skip(_: &Crew<Team>, member: &Member) {
+        member.begin();
+    }
+
     fn has_spare(_: &Crew<Team>, member: &Member) -> bool {
         member.sees_tasks()
     }

@@ -22,6 +22,8 @@ pub trait Work: Sized + Send + Sync + 'static {
     fn new_member(crew: &Crew<Self>, index: u32) -> Self::Member;
     /// Runs a member through the region.
     fn run(crew: &Crew<Self>, member: &Self::Member);
+    /// Stands in for [`Work::run`], on any thread, for a member that is known to have nothing to do.
+    fn skip(crew: &Crew<Self>, member: &Self::Member);
     /// Whether a member that has nothing to do might find spare work. Any thread may ask at any time.
     fn has_spare(crew: &Crew<Self>, member: &Self::Member) -> bool;
     /// Does spare work that belongs to `phase`, always on the member's own thread.
@@ -33,7 +35,9 @@ pub trait Work: Sized + Send + Sync + 'static {
 pub struct Launch {
     /// The team's size.
     pub members: u32,
-    /// How many threads are called. It must equal `members` unless the region is `movable`.
+    /// How many members, counted from the last, are known to have nothing to do. Zero if the region is `movable`.
+    pub idle: u32,
+    /// How many threads are called. It must be `members - idle` unless the region is `movable`.
     pub threads: u32,
     /// Members may run on any thread until they pass a gate.
     pub movable: bool,
@@ -91,6 +95,7 @@ pub(crate) struct Door {
 #[derive(Default)]
 pub(crate) struct Orders {
     pub members: AtomicU32,
+    pub idle: AtomicU32,
     pub threads: AtomicU32,
     pub movable: AtomicBool,
     pub x87: AtomicBool,
@@ -228,6 +233,7 @@ impl<W: Work> Crew<W> {
     #[inline]
     pub(crate) fn post(&self, launch: Launch) {
         update!(self.orders.members, launch.members);
+        update!(self.orders.idle, launch.idle);
         update!(self.orders.threads, launch.threads);
         update!(self.orders.movable, launch.movable);
         update!(self.orders.x87, launch.x87);

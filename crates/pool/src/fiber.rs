@@ -27,6 +27,8 @@ pub enum Errand {
     AtHome,
     /// To go on, on another's thread.
     AsGuest,
+    /// To begin and end a region without running its body, on any thread.
+    Skip,
     /// To do spare work from the given phase, on its own thread, and pause again.
     Spare(u64),
 }

@@ -54,7 +54,7 @@ impl Blocks {
 impl<W: Work> Crew<W> {
     #[inline]
     fn blocks(&self) -> Blocks {
-        Blocks { members: self.members(), threads: self.threads() }
+        Blocks { members: self.members() - self.orders.idle.load(Relaxed), threads: self.threads() }
     }
 
     /// Starts a region. The caller then runs member 0 and calls [`Crew::close`].
@@ -71,10 +71,20 @@ impl<W: Work> Crew<W> {
                 self.open_to_guests.store(phase, Release);
             }
             if launch.threads > 1 {
-                self.call_carriers(Blocks { members: launch.members, threads: launch.threads }, 0, phase);
+                self.call_carriers(self.blocks(), 0, phase);
+            }
+            if launch.idle > 0 {
+                self.skip(launch.members - launch.idle..launch.members, phase);
             }
         }
         self.begin_member(self.seat(0));
+    }
+
+    #[inline(never)]
+    fn skip(&self, members: Range<u32>, phase: u64) {
+        let mut host = Host::enter(false);
+        self.run_guests(&mut host, members, phase, Errand::Skip);
+        host.leave();
     }
 
     /// Ends member 0, and returns when every member has ended.
@@ -126,7 +136,11 @@ impl<W: Work> Crew<W> {
         let (seat, crew) = unsafe { (&*seat.cast::<Seat<W>>(), &*(*seat.cast::<Seat<W>>()).crew) };
         loop {
             crew.begin_member(seat);
-            W::run(crew, &seat.member);
+            if seat.fiber.errand.get() == Errand::Skip {
+                W::skip(crew, &seat.member)
+            } else {
+                W::run(crew, &seat.member)
+            }
             if crew.orders.timed.load(Relaxed) {
                 seat.stop_clock();
             }
@@ -214,21 +228,21 @@ impl<W: Work> Crew<W> {
         let blocks = self.blocks();
         let others = blocks.start(1);
         let mut host = Host::enter(self.orders.x87.load(Relaxed));
-        self.run_guests(&mut host, 1..others, phase);
+        self.run_guests(&mut host, 1..others, phase, Errand::AsGuest);
         // Looking at a seat takes its cache line from a thread that is about to need it.
         let patient = self.notices.patience.get().awake_ns > 0;
         if others < blocks.members && !spin(if patient { LOOKS } else { 1 }, || self.phase() != phase) {
-            self.run_guests(&mut host, (others..blocks.members).rev(), phase);
+            self.run_guests(&mut host, (others..blocks.members).rev(), phase, Errand::AsGuest);
         }
         host.leave();
     }
 
     #[inline(always)]
-    fn run_guests(&self, host: &mut Host, guests: impl Iterator<Item = u32>, phase: u64) {
+    fn run_guests(&self, host: &mut Host, guests: impl Iterator<Item = u32>, phase: u64, errand: Errand) {
         for index in guests {
             let seat = self.seat(index);
             match seat.claim.take_as_guest(phase) {
-                Taken::Yes => self.run_claimed(host, seat, Errand::AsGuest),
+                Taken::Yes => self.run_claimed(host, seat, errand),
                 Taken::AskOwner => self.call(index, phase, Order::RunOwn),
                 Taken::No => {}
             }
@@ -271,7 +285,7 @@ impl<W: Work> Crew<W> {
             guests = seat.index + 1..blocks.start(block + 1);
         }
         self.run_claimed(host, seat, Errand::AtHome);
-        self.run_guests(host, guests, phase);
+        self.run_guests(host, guests, phase, Errand::AsGuest);
     }
 
     /// The phase in progress, if some of its members may be without a thread.

@@ -6,7 +6,7 @@ mod affinity;
 pub mod loops;
 mod memory;
 mod parallel;
-mod routines;
+pub mod routines;
 mod sync;
 mod tasks;
 pub mod tunables;

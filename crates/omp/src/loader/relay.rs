@@ -60,3 +60,9 @@ fn step_out(host: &Member) {
     });
     set_word(ptr::from_ref(visitor.member(0)).cast_mut().cast());
 }
+
+/// The entry point behind `address`, if that is a relay.
+pub fn target_of(address: usize) -> Option<usize> {
+    let index = address.checked_sub(arch::relay(0))? / (arch::relay(1) - arch::relay(0));
+    RELAYS.get(index).map(|[target, _]| target.load(Acquire))
+}

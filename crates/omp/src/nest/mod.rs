@@ -1,6 +1,7 @@
 //! Opening and closing regions. Each member keeps a nest: the crew for the teams it opens, and its sites.
 
 mod forming;
+mod idle;
 mod sites;
 
 use std::ffi::c_void;
@@ -124,7 +125,7 @@ impl Nest {
         let nest = unsafe { Nest::of(parent) };
         let body = request.body as usize;
         // SAFETY: the sites are not touched again before the region closes.
-        let Site { code, tuners, uses } = unsafe { &mut *nest.sites.at(body) };
+        let Site { code, tuners, uses, idle } = unsafe { &mut *nest.sites.at(body) };
         code.guard_gates(uses);
         let asked = Asked::of(parent, code, &request);
         let members = match nest.formed {
@@ -137,8 +138,14 @@ impl Nest {
             undisturbed(|| bring_forward(tuners, members, || nest.opener.tuner(&code.info, members)));
         }
         let (crew, tuner) = (&*nest.crew, &mut tuners[0]);
-        let launch = if unstaffed { tuner.begin_without_threads(crew) } else { tuner.begin(&mut nest.opener, crew) };
+        let mut launch =
+            if unstaffed { tuner.begin_without_threads(crew) } else { tuner.begin(&mut nest.opener, crew) };
         let team = &*crew.work;
+        if tuner.wants_idle_members() && !unstaffed {
+            // SAFETY: the program is about to run the body on this data.
+            launch.idle = unsafe { idle.count(body, request.data, members, team.setting()) };
+            launch.threads -= launch.idle;
+        }
         let grain = tuner.grain();
         if let Some(first) = &request.first {
             // SAFETY: no member runs.

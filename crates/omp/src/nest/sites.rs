@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use trimtab_engine::Tuner;
 use trimtab_pool::{go_home, undisturbed};
 
+use super::idle::IdleMembers;
 use crate::proof::{self, Code};
 
 const RECENT: usize = 64;
@@ -16,6 +17,7 @@ pub struct Site {
     /// One for each team size, the latest first.
     pub tuners: Vec<Tuner>,
     pub uses: u64,
+    pub idle: IdleMembers,
 }
 
 pub struct Sites {
@@ -46,7 +48,9 @@ impl Sites {
     fn find(&mut self, body: usize) -> *mut Site {
         let site = self.all.entry(body).or_insert_with(|| {
             go_home();
-            undisturbed(|| Box::new(Site { code: proof::code_at(body), tuners: Vec::new(), uses: 0 }))
+            undisturbed(|| {
+                Box::new(Site { code: proof::code_at(body), tuners: Vec::new(), uses: 0, idle: IdleMembers::default() })
+            })
         });
         &raw mut **site
     }
