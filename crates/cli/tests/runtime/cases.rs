@@ -28,8 +28,8 @@ const COUNTER: Source = Source::new("libs/counter.c");
 const OFFLOAD: Source = Source::new("libs/offload.c");
 const WHEEL: Source = Source::new("libs/wheel.c");
 
-fn threads_run_out(allowed: &'static str) -> Case {
-    case("threads_run_out.c")
+fn with_few_threads(file: &'static str, allowed: &'static str) -> Case {
+    case(file)
         .library("few_threads.so", Source::new("libs/few_threads.c"))
         .env("LD_PRELOAD", "./few_threads.so")
         .env("THREADS_ALLOWED", allowed)
@@ -53,6 +53,7 @@ cases! {
     big_stack,
     exceptions: case("exceptions.cpp"),
     float_flags,
+    flush_to_zero,
     hidden_thread_state: case("hidden_thread_state.c")
         .library("libstate.so", Source::new("libs/thread_local.c"))
         .with(&["libstate.so"]),
@@ -78,11 +79,12 @@ cases! {
     main_thread_exits,
     no_descriptors,
     no_early_thread,
-    no_thread_can_start: threads_run_out("0"),
+    no_thread_can_start: with_few_threads("threads_run_out.c", "0"),
     outside_main: case("outside_main.c")
         .library("libearly.so", Source::new("libs/outside_main.c"))
         .with(&["libearly.so"]),
-    two_threads_can_start: threads_run_out("2"),
+    threadless_waits: with_few_threads("threadless_waits.c", "0"),
+    two_threads_can_start: with_few_threads("threads_run_out.c", "2"),
 
     // Other libraries, runtimes and compilers.
     address_sanitizer: case("other_builds.c").with(&["-fsanitize=address"]).may_give_notice(),
@@ -97,6 +99,10 @@ cases! {
         .bundling(&["libgomp-a.so", "libgomp-b.so"])
         .library("wheel_a.so", WHEEL.with(&["libgomp-a.so"]))
         .library("wheel_b.so", WHEEL.with(&["libgomp-b.so"])),
+    runtime_calls_runtime: case("runtime_calls_runtime.c")
+        .bundling(&["libgomp-a.so", "libgomp-b.so"])
+        .library("caller.so", Source::new("libs/calls_back.c").with(&["libgomp-a.so"]))
+        .library("callee.so", Source::new("libs/called_back.c").with(&["libgomp-b.so"])),
     thread_sanitizer: case("other_builds.c").with(&["-fsanitize=thread"]).may_give_notice(),
 
     // Teams, loops and memory.
@@ -105,6 +111,8 @@ cases! {
     changing_teams,
     doacross,
     host_teams,
+    idle_members,
+    idle_members_take_tasks,
     lastprivate_dynamic,
     loop_bounds,
     many_phases,
@@ -117,9 +125,11 @@ cases! {
     worksharing,
 
     // Tasks.
+    task_chain,
     task_copies: case("task_copies.cpp"),
     task_dependences,
     task_detach,
+    task_queued_late,
     task_reductions,
     task_spinning,
 
