@@ -3,6 +3,10 @@
 mod compare;
 mod env;
 mod library;
+mod programs;
+mod real_jobs;
+mod real_regions;
+mod real_state;
 mod report;
 mod run;
 mod sandbox;
