@@ -3,6 +3,7 @@
 use trimtab_space::{Config, Context, Observation, Space, Why};
 
 use crate::budget::Budget;
+use crate::memory::{Memory, Settled};
 use crate::model::Model;
 use crate::samples::Samples;
 
@@ -16,6 +17,8 @@ const WINDOW: u32 = 32;
 const WINDOW_NS: f64 = 4e6;
 /// The model is asked again when the work has changed by this factor.
 const DRIFT: f64 = 2.0;
+/// Threads that are suddenly slow may have new neighbours, not more work. By this time the context would say so.
+const DOUBT_NS: u64 = 40_000_000;
 /// A trial also slows the regions around it, whose data it moves between cores, by about as much again.
 const SPILL_OVER: f64 = 2.0;
 /// Each side of a trial gets between these many samples, as fit into `TRIAL_NS`.
@@ -25,6 +28,8 @@ const TRIAL_NS: f64 = 2e6;
 const WARM_UP_NS: u64 = 150_000;
 /// The rests between trials that changed nothing double from the first of these to the second.
 const REST_NS: (u64, u64) = (2_000_000, 4_000_000_000);
+/// The longest first rest under a load that has come back.
+const RECALLED_REST_NS: u64 = 64_000_000;
 
 /// What an earlier run learned.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,15 +84,22 @@ pub struct Chooser {
     /// Counts trials, so that they go through the neighbours in turn.
     turn: usize,
     jitter: u32,
+    /// A config that won a trial on shared cores is dropped when its phases take this long.
+    beaten_ns: f64,
+    /// When phases became much slower than the work explains.
+    slow_since: Option<u64>,
+    /// What an abandoned trial had reserved and lost, until the budget is next at hand.
+    unsettled: Option<(f64, f64)>,
+    memory: Box<Memory>,
 }
 
 impl Chooser {
     /// A chooser that has measured nothing.
     pub fn new(space: Space, context: Context, prior: Option<Prior>) -> Chooser {
         let prior = prior.filter(|prior| prior.work_ns.is_finite() && prior.work_ns > 0.0);
-        let model = Model { space, context };
+        let model = Model::new(space, context);
         let work_ns = prior.map_or(ASSUMED_WORK_NS, |prior| prior.work_ns);
-        let (config, why) = model.best(work_ns);
+        let (config, why) = if prior.is_some() { model.best(work_ns) } else { model.first(work_ns) };
         let mut chooser = Chooser {
             model,
             config,
@@ -103,6 +115,10 @@ impl Chooser {
             rest_ns: REST_NS.0,
             turn: 0,
             jitter: 1,
+            beaten_ns: f64::INFINITY,
+            slow_since: None,
+            unsettled: None,
+            memory: Box::default(),
         };
         if let Some(prior) = prior {
             (chooser.idle_threads, chooser.window_size) = (prior.idle_threads, WINDOW / 4);
@@ -126,12 +142,35 @@ impl Chooser {
 
     /// Takes in a change of circumstances. The next choice already suits them.
     pub fn adapt(&mut self, space: Space, context: Context) {
-        if (space, context) != (self.model.space, self.model.context) {
-            self.model = Model { space, context };
-            (self.trial, self.window, self.rest_ns) = (None, Samples::default(), REST_NS.0);
-            let measured = self.chosen_for_ns;
-            self.consult_model();
-            self.chosen_for_ns = measured;
+        let model = Model::new(space, context);
+        if model != self.model {
+            self.change_model(model);
+        }
+    }
+
+    fn change_model(&mut self, model: Model) {
+        let old = std::mem::replace(&mut self.model, model);
+        if let Some(trial) = self.trial.take() {
+            self.unsettled = Some((trial.reserved, SPILL_OVER * trial.regret));
+        }
+        (self.window, self.slow_since) = (Samples::default(), None);
+        if self.chosen_for_ns == 0.0 {
+            let (config, why) = model.first(self.work_ns);
+            self.config = config;
+            self.why = if matches!(why, Why::Alone | Why::OwnThreads) { why } else { Why::FirstGuess };
+            return;
+        }
+        let Chooser { config, why, chosen_for_ns: work_ns, beaten_ns, rest_ns, .. } = *self;
+        self.memory.keep(Settled { model: old, config, why, work_ns, beaten_ns, rest_ns });
+        self.consult_model();
+        (self.rest_ns, self.next_trial, self.turn) = (REST_NS.0, 0, 0);
+        if let Some(settled) = self.memory.recall(model) {
+            self.rest_ns = settled.rest_ns.min(RECALLED_REST_NS);
+            if settled.why == Why::Measured {
+                (self.config, self.why) = (settled.config, settled.why);
+                (self.work_ns, self.chosen_for_ns, self.beaten_ns) =
+                    (settled.work_ns, settled.work_ns, settled.beaten_ns);
+            }
         }
     }
 
@@ -152,6 +191,9 @@ impl Chooser {
     pub fn observe(&mut self, observation: Observation, budget: &mut Budget) {
         let elapsed = observation.ended.saturating_sub(observation.began).max(1) as f64;
         let phase_ns = elapsed / observation.phases.max(1) as f64;
+        if let Some((reserved, lost)) = self.unsettled.take() {
+            budget.settle(reserved, lost);
+        }
         if self.trial.is_some() {
             return self.observe_trial(observation, phase_ns, budget);
         }
@@ -168,14 +210,29 @@ impl Chooser {
     }
 
     fn close_window(&mut self, now: u64, budget: &mut Budget) {
-        let work_ns = self.model.work(self.config, std::mem::take(&mut self.window).trimmed().mean());
+        let phase_ns = std::mem::take(&mut self.window).trimmed().mean();
+        if phase_ns > self.beaten_ns {
+            // A short trial can miss the stalls of a shared core.
+            self.rest_ns = self.rest_ns.max(RECALLED_REST_NS);
+            self.rest(now);
+            return self.consult_model();
+        }
+        let work_ns = self.model.work(self.config, phase_ns, self.work_ns);
         let ramping = self.window_size < WINDOW;
+        if !ramping && self.config.threads > 1 && work_ns > DRIFT * self.work_ns {
+            if now.saturating_sub(*self.slow_since.get_or_insert(now)) < DOUBT_NS {
+                return;
+            }
+        } else {
+            self.slow_since = None;
+        }
         self.work_ns = if ramping { work_ns } else { (self.work_ns * work_ns).sqrt() };
         self.window_size = (2 * self.window_size).min(WINDOW);
         let drifted = !(1.0 / DRIFT..DRIFT).contains(&(self.work_ns / self.chosen_for_ns.max(1e-3)));
         if drifted {
             // What was found at another size says nothing of this one.
             (self.idle_threads, self.rest_ns) = (0, self.rest_ns / 2);
+            self.next_trial = self.next_trial.min(now.saturating_add(RECALLED_REST_NS));
         }
         if drifted || ramping && self.why != Why::Remembered {
             self.consult_model();
@@ -189,30 +246,44 @@ impl Chooser {
     }
 
     fn consult_model(&mut self) {
-        let was_fastest = |config: &Config| self.is_idle() && config.threads == self.idle_threads;
-        let measured = self.model.candidates(self.work_ns).into_iter().find(was_fastest);
+        let Model { space, context } = self.model;
+        // Threads that did not help on an idle machine will not help on what is left of it.
+        let fits = space.carriable && (1..=context.free.min(space.members)).contains(&self.idle_threads);
         (self.config, self.why) =
-            measured.map_or_else(|| self.model.best(self.work_ns), |config| (config, Why::Measured));
+            if fits { (self.model.fitting(self.idle_threads), Why::Measured) } else { self.model.best(self.work_ns) };
+        self.beaten_ns = f64::INFINITY;
         self.chosen_for_ns = self.work_ns;
     }
 
-    fn begin_trial(&mut self, now: u64, budget: &mut Budget) {
-        let candidates = self.model.candidates(self.work_ns);
-        let here = candidates.iter().position(|&config| config == self.config).unwrap_or(candidates.len());
-        let cost = |config| self.model.cost(config, self.work_ns);
+    /// The next config that is worth a trial.
+    fn challenger(&self) -> Option<Config> {
+        let Chooser { model, config, work_ns, .. } = *self;
+        let others = || model.candidates(work_ns).filter(|&other| other != config);
+        if !model.space.carriable {
+            return others().nth(self.turn % others().count().max(1));
+        }
         // Work that does not scale takes as long on fewer threads, which the model cannot know.
-        let plausible =
-            |config: &Config| config.threads < self.config.threads || cost(*config) < 2.0 * cost(self.config);
-        let neighbours = [here.wrapping_sub(1), here + 1].map(|index| candidates.get(index).copied().filter(plausible));
-        let Some(challenger) = neighbours[self.turn % 2].or(neighbours[1 - self.turn % 2]) else {
-            return self.rest(now);
-        };
+        let fewer = others().find(|other| other.threads < config.threads);
+        let plausible = |other: &Config| model.cost(*other, work_ns) < 2.0 * model.cost(config, work_ns);
+        let more = others().filter(|other| other.threads > config.threads).last().filter(plausible);
+        // Where waiting outweighs the work, one step changes too little to be seen.
+        let is_murky = model.shares(config) || model.overhead(config) > model.cost(config, work_ns) / 8.0;
+        let far_fewer =
+            others().find(|other| is_murky && other.threads <= (config.threads / 4).min(config.threads.isqrt()));
+        let choices = [far_fewer, fewer, more];
+        choices.into_iter().flatten().nth(self.turn % choices.iter().flatten().count().max(1))
+    }
+
+    fn begin_trial(&mut self, now: u64, budget: &mut Budget) {
+        let Some(challenger) = self.challenger() else { return self.rest(now) };
+        let cost = |config| self.model.cost(config, self.work_ns);
         let length = (TRIAL_NS / self.launch_ns).clamp(TRIAL_SAMPLES.0, TRIAL_SAMPLES.1);
         let worse = (cost(challenger) / cost(self.config) - 1.0).max(0.1);
-        let reserved = SPILL_OVER * worse * (length + 1.0) * self.launch_ns;
+        // A hopeless trial is cut short.
+        let reserved = SPILL_OVER * self.launch_ns * (worse * (length + 1.0)).min(length + 2.0 * worse);
         if !budget.reserve(now, reserved) {
             // The sites with the most to lose look least often, and so leave the budget to close calls.
-            self.next_trial = now + (20.0 * reserved) as u64;
+            self.next_trial = now.saturating_add((20.0 * reserved) as u64);
             return;
         }
         let (incumbent, samples, length) = (Samples::default(), Samples::default(), length as u32);
@@ -227,7 +298,7 @@ impl Chooser {
         let incumbent = trial.incumbent.trimmed();
         trial.regret += (phase_ns - incumbent.mean()) * observation.phases.max(1) as f64;
         match trial.warm_from {
-            None => trial.warm_from = Some(observation.began + WARM_UP_NS),
+            None => trial.warm_from = Some(observation.began.saturating_add(WARM_UP_NS)),
             Some(warm) if observation.began >= warm => trial.samples.add(phase_ns),
             Some(_) => {}
         }
@@ -245,7 +316,8 @@ impl Chooser {
         self.trial = None;
         if !is_hopeless && samples.mean() + margin < incumbent.mean() {
             (self.config, self.why, self.rest_ns) = (challenger, Why::Measured, 0);
-            self.work_ns = self.model.work(challenger, samples.mean());
+            self.work_ns = self.model.work(challenger, samples.mean(), self.work_ns);
+            self.beaten_ns = if self.model.shares(challenger) { DRIFT * incumbent.mean() } else { f64::INFINITY };
             self.chosen_for_ns = self.work_ns;
         } else {
             self.turn += 1;
@@ -257,7 +329,27 @@ impl Chooser {
     }
 
     fn rest(&mut self, now: u64) {
-        self.next_trial = now + self.rest_ns;
+        self.next_trial = now.saturating_add(self.rest_ns);
         self.rest_ns = (2 * self.rest_ns).clamp(REST_NS.0, REST_NS.1);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_abandoned_trial_returns_its_reservation() {
+        let space = Space { members: 2, carriable: true, fixed_wait: None };
+        let mut chooser = Chooser::new(space, Context { cores: 2, free: 2, contended: false }, None);
+        let (mut budget, launch) = (Budget::new(0), Observation { began: 0, ended: 1_000, phases: 1 });
+        assert!((0..1_000).any(|_| {
+            chooser.observe(launch, &mut budget);
+            chooser.trial.is_some()
+        }));
+        assert_ne!(budget, Budget::new(0));
+        chooser.adapt(space, Context { cores: 2, free: 1, contended: true });
+        chooser.observe(launch, &mut budget);
+        assert_eq!(budget, Budget::new(0));
     }
 }

@@ -7,6 +7,7 @@
 mod budget;
 mod chooser;
 mod load;
+mod memory;
 mod model;
 mod samples;
 

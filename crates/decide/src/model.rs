@@ -8,31 +8,45 @@ use trimtab_space::{Config, Context, Placement, Space, Wait, Why};
 const HAND_OVER_NS: f64 = 250.0;
 /// Each further doubling of the threads.
 const DOUBLING_NS: f64 = 200.0;
+/// Each further thread.
+const THREAD_NS: f64 = 8.0;
 /// Switching to a carried member and back.
 const GUEST_NS: f64 = 30.0;
 /// Switching between two threads on one core.
 const YIELD_NS: f64 = 1_500.0;
 /// Waking a thread on another core.
 const WAKE_NS: f64 = 15_000.0;
-/// With this much work for each thread, taking turns with other programs on their cores is worth a trial.
+/// With this much work for each of a few threads, taking turns with other programs on theirs is worth a trial.
 const SHARING_MAY_PAY_NS: f64 = 150_000.0;
-/// With this much it is the first choice.
-const SHARING_PAYS_NS: f64 = 600_000.0;
+/// The mean wait for a turn on a core that another program is using. On two cores, sharing then pays from 600 µs of
+/// work for each thread, as was measured.
+const TURN_NS: f64 = 400_000.0;
+/// A time slice: the longest such wait.
+const SLICE_NS: f64 = 2_000_000.0;
 
 /// The configs for one site in one context.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Model {
     pub space: Space,
     pub context: Context,
 }
 
 impl Model {
+    /// Counts of zero are taken as one.
+    pub fn new(space: Space, context: Context) -> Model {
+        let cores = context.cores.max(1);
+        Model {
+            space: Space { members: space.members.max(1), ..space },
+            context: Context { cores, free: context.free.clamp(1, cores), ..context },
+        }
+    }
+
     fn config(&self, threads: u32, wait: Wait, placement: Placement) -> Config {
         Config { threads, wait: self.space.fixed_wait.unwrap_or(wait), placement }
     }
 
     /// Threads that each have a core to themselves.
-    fn fitting(&self, threads: u32) -> Config {
+    pub fn fitting(&self, threads: u32) -> Config {
         if self.context.contended && self.context.free == 1 {
             self.config(threads, Wait::Sleep, Placement::Gathered)
         } else {
@@ -45,84 +59,117 @@ impl Model {
         self.space.members.div_ceil(self.space.members.div_ceil(threads.max(1)))
     }
 
-    /// Every config worth a trial when one thread needs `work_ns` for a phase, by rising number of threads.
-    pub fn candidates(&self, work_ns: f64) -> Vec<Config> {
+    /// Thread counts from `most` down to one, in steps of about the square root of two.
+    fn ladder(self, most: u32) -> impl Iterator<Item = u32> {
+        let fewer = move |&threads: &u32| (threads > 1).then(|| self.even((u64::from(threads) * 5 / 7) as u32));
+        std::iter::successors(Some(self.even(most)), fewer)
+    }
+
+    /// Every config worth a trial when one thread needs `work_ns` for a phase, by falling number of threads.
+    pub fn candidates(self, work_ns: f64) -> impl Iterator<Item = Config> {
         let Context { cores, free, contended } = self.context;
-        let members = self.space.members;
-        let mut all = Vec::new();
-        if self.space.carriable {
-            // Steps of about the square root of two, down from the most that fit.
-            let fewer = |&threads: &u32| (threads > 1).then(|| self.even(threads * 5 / 7));
-            all.extend(
-                std::iter::successors(Some(self.even(free.min(members))), fewer).map(|threads| self.fitting(threads)),
-            );
-            all.reverse();
-        } else if members <= free {
-            all.push(self.fitting(members));
-        } else if contended && free == 1 {
-            all.push(self.config(members, Wait::Sleep, Placement::Gathered));
-        } else {
-            all.push(self.config(members, Wait::Yield, Placement::Spread));
+        let Space { members, carriable, fixed_wait } = self.space;
+        let sleeping = move |threads| self.config(threads, Wait::Sleep, Placement::Spread);
+        let is_long = work_ns / f64::from(members.min(cores).min(4)) >= SHARING_MAY_PAY_NS;
+        let may_share = members > free && cores > 1 && is_long;
+        let own = match () {
+            _ if carriable => [None; 3],
+            _ if members <= free => [Some(self.fitting(members)), None, None],
+            _ => [
+                // A yield gives a neighbour a whole time slice.
+                (free == cores && (!contended || free > 1))
+                    .then(|| self.config(members, Wait::Yield, Placement::Spread)),
+                (may_share || free > 1 || cores > 2).then(|| sleeping(members)),
+                contended.then(|| self.config(members, Wait::Sleep, Placement::Gathered)),
+            ],
+        };
+        let sharing = (carriable && may_share && fixed_wait != Some(Wait::Spin)).then(|| {
+            let all = (members > cores).then_some(members);
+            all.into_iter().chain(self.ladder(cores).take_while(move |&threads| threads > free)).map(sleeping)
+        });
+        let fitting = carriable.then(|| self.ladder(free).map(move |threads| self.fitting(threads)));
+        own.into_iter().flatten().chain(sharing.into_iter().flatten()).chain(fitting.into_iter().flatten())
+    }
+
+    /// How many of the cores that `config` uses are other programs' too.
+    fn shared_cores(&self, config: Config) -> f64 {
+        match config.placement {
+            Placement::Spread => f64::from(config.threads.min(self.context.cores).saturating_sub(self.context.free)),
+            Placement::Gathered => 0.0,
         }
-        let is_long = work_ns / f64::from(members.min(cores)) >= SHARING_MAY_PAY_NS;
-        if members > free && cores > 1 && (is_long || !self.space.carriable && free > 1) {
-            if self.space.carriable && free < cores && cores < members {
-                all.push(self.config(self.even(cores), Wait::Sleep, Placement::Spread));
-            }
-            all.push(self.config(members, Wait::Sleep, Placement::Spread));
-        }
-        all.dedup();
-        all
     }
 
     /// How many times faster than one thread `config` does the work itself.
     fn speed_up(&self, config: Config) -> f64 {
         let (members, threads) = (self.space.members, config.threads);
-        let turns = members.div_ceil(threads.max(1));
-        (f64::from(members) / f64::from(turns)).min(f64::from(self.context.free))
+        let cores = match config.placement {
+            Placement::Spread => f64::from(self.context.free) + self.shared_cores(config) / 2.0,
+            Placement::Gathered => 1.0,
+        };
+        (f64::from(members) / f64::from(members.div_ceil(threads))).min(cores)
     }
 
-    fn overhead(&self, config: Config) -> f64 {
+    pub fn overhead(&self, config: Config) -> f64 {
         let threads = f64::from(config.threads);
-        let guests = f64::from(self.space.members.div_ceil(config.threads.max(1)) - 1) * GUEST_NS;
-        let per_core = (threads / f64::from(self.context.free)).ceil();
+        let guests = f64::from(self.space.members.div_ceil(config.threads) - 1) * GUEST_NS;
+        let per_core = (threads / self.speed_up(config)).ceil();
         guests
             + match (config.wait, config.placement) {
                 _ if config.threads == 1 => 0.0,
-                (Wait::Spin, _) => HAND_OVER_NS + DOUBLING_NS * (threads.log2() - 1.0),
+                (Wait::Spin, _) => HAND_OVER_NS + DOUBLING_NS * (threads.log2() - 1.0) + THREAD_NS * (threads - 2.0),
                 (Wait::Yield, _) | (_, Placement::Gathered) => YIELD_NS * per_core,
-                (Wait::Sleep, _) => WAKE_NS * threads.log2() + YIELD_NS * per_core,
+                (Wait::Sleep, _) => WAKE_NS * threads.log2().sqrt() + YIELD_NS * per_core,
             }
     }
 
-    pub fn cost(&self, config: Config, work_ns: f64) -> f64 {
-        work_ns / self.speed_up(config) + self.overhead(config)
+    /// The kernel gives a share of a busy core too, but in slices that only long work can use.
+    fn queueing(&self, config: Config, work_ns: f64) -> f64 {
+        let (shared, Context { cores, free, .. }) = (self.shared_cores(config), self.context);
+        let for_turn = TURN_NS * (shared / 4.0).clamp(1.0, 3.0).max(f64::from(config.threads) / f64::from(cores));
+        match free {
+            _ if shared == 0.0 => 0.0,
+            // A thread that is kept waiting moves to a free core once the rest have finished there.
+            2.. => for_turn.min(work_ns / f64::from(free) / 2.0),
+            _ => for_turn,
+        }
     }
 
-    /// The work that a phase of `ns` under `config` implies.
-    pub fn work(&self, config: Config, ns: f64) -> f64 {
-        (ns - self.overhead(config)).max(ns / 8.0) * self.speed_up(config)
+    pub fn cost(&self, config: Config, work_ns: f64) -> f64 {
+        work_ns / self.speed_up(config) + self.overhead(config) + self.queueing(config, work_ns)
+    }
+
+    /// Whether `config` takes turns with other programs.
+    pub fn shares(&self, config: Config) -> bool {
+        self.shared_cores(config) > 0.0
+    }
+
+    /// The work that a phase of `ns` under `config` implies. Waiting may have cost more than is modelled, and taking
+    /// that for work would call for yet more threads, so `believed_ns` is raised no further than it must be.
+    pub fn work(&self, config: Config, ns: f64, believed_ns: f64) -> f64 {
+        let busy = (ns - self.overhead(config)).max(ns / 8.0);
+        let least = match config.placement {
+            _ if self.shares(config) => busy - SLICE_NS,
+            Placement::Spread if config.threads > 1 => ns - 4.0 * self.overhead(config),
+            _ => busy,
+        };
+        believed_ns.clamp(least * self.speed_up(config), busy * self.speed_up(config))
+    }
+
+    /// The config for a site that has never been timed. It may be one long launch, so it is not gathered.
+    pub fn first(&self, work_ns: f64) -> (Config, Why) {
+        let Space { members, carriable, .. } = self.space;
+        if !carriable && self.context.contended && members > self.context.free && self.context.cores > 1 {
+            return (self.config(members, Wait::Sleep, Placement::Spread), Why::OwnThreads);
+        }
+        self.best(work_ns)
     }
 
     /// The config to start from.
     pub fn best(&self, work_ns: f64) -> (Config, Why) {
-        let Context { cores, free, contended } = self.context;
-        let candidates = self.candidates(work_ns);
-        // The kernel gives a share of a busy core too, but in slices that only long work can use.
-        let shares = |config: &&Config| {
-            contended
-                && config.threads > free
-                && config.placement == Placement::Spread
-                && work_ns / f64::from(config.threads) >= SHARING_PAYS_NS
-        };
-        let cheapest = candidates.iter().min_by(|a, b| self.cost(**a, work_ns).total_cmp(&self.cost(**b, work_ns)));
-        let config = candidates
-            .iter()
-            .filter(|config| config.wait != Wait::Yield)
-            .find(shares)
-            .or(cheapest)
-            .copied()
-            .unwrap_or_else(|| self.fitting(1));
+        let Context { cores, free, .. } = self.context;
+        let costed = self.candidates(work_ns).map(|config| (self.cost(config, work_ns), config));
+        let cheapest = costed.min_by(|a, b| a.0.total_cmp(&b.0));
+        let config = cheapest.map_or_else(|| self.fitting(self.space.members), |(_, config)| config);
         let why = match config.threads {
             _ if self.space.members == 1 => Why::Alone,
             _ if !self.space.carriable => Why::OwnThreads,
