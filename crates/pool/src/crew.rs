@@ -264,7 +264,7 @@ impl<W: Work> Crew<W> {
     /// Asks workers to join the caller's core or to leave it, or with `None` to stay wherever they are.
     #[inline]
     pub fn set_placement(&self, placement: Option<Placement>) {
-        let here_if = |wanted| if placement == Some(wanted) { crate::worker::cpu_tag() } else { 0 };
+        let here_if = |wanted| if placement == Some(wanted) { crate::placement::cpu_tag() } else { 0 };
         update!(self.notices.gather_on, here_if(Placement::Gathered));
         update!(self.notices.keep_off, here_if(Placement::Spread));
     }

@@ -7,6 +7,7 @@ mod crew;
 mod fiber;
 pub mod gate;
 mod phase;
+mod placement;
 mod protocol;
 mod sync;
 mod threadless;

@@ -7,28 +7,18 @@ use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::*;
 
-use trimtab_sense::machine::{self, CpuSet};
+use trimtab_space::Placement;
 
 use crate::crew::{Crew, Seat, Work};
 use crate::fiber::{Errand, Host};
+use crate::placement::Mover;
 use crate::protocol::event::Key;
-use crate::wait::now_ns;
 
 /// A member's stack is its own thread's stack, less this much at the top for the idle worker and its signal handlers.
 /// So a member is where `pthread_getattr_np` says, and its stack is executable whenever the program needs that.
 const IDLE_STACK: usize = 512 << 10;
 
 const QUIT: u64 = u64::MAX;
-
-/// A worker moves itself at most this often, in case the kernel keeps moving it back.
-const MOVE_INTERVAL_NS: u64 = 2_000_000;
-
-/// One more than the caller's CPU, or zero if that is unknown.
-#[inline]
-pub(crate) fn cpu_tag() -> u32 {
-    // SAFETY: no arguments.
-    (unsafe { libc::sched_getcpu() } + 1) as u32
-}
 
 /// Starts a joinable thread with `extra` bytes more than `stack_size`, or than the process's default.
 /// `std::thread` is of no use here: its threads take the loader's lock as they start, and the opener may hold it.
@@ -113,7 +103,7 @@ impl<W: Work> Crew<W> {
         self.event.wake_all(Key::of(index.into()));
 
         let mut host = Host::enter(true);
-        let (mut obeyed, mut moved_at) = (0, 0);
+        let (mut obeyed, mut mover) = (0, Mover::default());
         loop {
             let ready = || seat.door.order.load(Acquire) != obeyed || self.spare_phase(seat).is_some();
             while !self.notices.patience.poll(ready) && !seat.door.bell.sleep_unless(Key::ANY, ready) {}
@@ -122,9 +112,9 @@ impl<W: Work> Crew<W> {
                 return host.leave();
             } else if order != obeyed {
                 obeyed = order;
-                self.take_place(&self.notices.keep_off, false, &mut moved_at);
+                mover.take_place(Placement::Spread, self.notices.keep_off.load(Relaxed));
                 self.obey(&mut host, seat, order);
-                self.take_place(&self.notices.gather_on, true, &mut moved_at);
+                mover.take_place(Placement::Gathered, self.notices.gather_on.load(Relaxed));
             } else if let Some(phase) = self.spare_phase(seat).filter(|&phase| seat.claim.borrow(phase)) {
                 // SAFETY: the claim is ours.
                 unsafe { host.run(&seat.fiber, Errand::Spare(phase), false) };
@@ -146,24 +136,5 @@ impl<W: Work> Crew<W> {
             return None;
         }
         (seat.claim.rests_in(phase) && !self.is_threadless() && W::has_spare(self, &seat.member)).then_some(phase)
-    }
-
-    /// Moves this thread on to, or off, the CPU that `notice` names. Its affinity is the same afterwards, so neither a
-    /// member nor anything it starts can tell; the kernel tends to leave a thread where it last ran.
-    #[inline]
-    fn take_place(&self, notice: &std::sync::atomic::AtomicU32, join: bool, moved_at: &mut u64) {
-        let tag = notice.load(Relaxed);
-        if tag == 0 || (cpu_tag() == tag) == join || now_ns() - *moved_at < MOVE_INTERVAL_NS {
-            return;
-        }
-        *moved_at = now_ns();
-        let Ok(allowed) = machine::affinity(0) else { return };
-        let wanted: CpuSet = allowed.iter().filter(|&cpu| (cpu + 1 == tag) == join).collect();
-        if !wanted.is_empty() && machine::set_affinity(0, &wanted).is_ok() {
-            // Someone may have set our affinity meanwhile, and that stands.
-            if machine::affinity(0).is_ok_and(|now| now == wanted) {
-                let _ = machine::set_affinity(0, &allowed);
-            }
-        }
     }
 }

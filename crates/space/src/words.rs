@@ -58,7 +58,7 @@ pub struct Space {
 /// What is known of the machine before a choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Context {
-    /// The cores that the process may run on.
+    /// The cores that the process may run on or, where a quota is the only limit, as many as it can keep busy.
     pub cores: u32,
     /// How many of them this caller can have to itself, given other work and any quota. At least one.
     pub free: u32,

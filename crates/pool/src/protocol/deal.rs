@@ -139,7 +139,7 @@ impl Deal {
         match self.schedule {
             Schedule::Blocks => {
                 let (short, long_blocks) = (self.count / members, self.count % members);
-                match iteration.checked_sub(long_blocks * (short + 1)) {
+                match iteration.checked_sub(long_blocks * short + long_blocks) {
                     None => iteration / (short + 1),
                     Some(beyond) => long_blocks + beyond / short.max(1),
                 }
