@@ -341,14 +341,14 @@ mod tests {
     #[test]
     fn an_abandoned_trial_returns_its_reservation() {
         let space = Space { members: 2, carriable: true, fixed_wait: None };
-        let mut chooser = Chooser::new(space, Context { cores: 2, free: 2, contended: false }, None);
+        let mut chooser = Chooser::new(space, Context { cores: 2, free: 2, contended: false, starved: false }, None);
         let (mut budget, launch) = (Budget::new(0), Observation { began: 0, ended: 1_000, phases: 1 });
         assert!((0..1_000).any(|_| {
             chooser.observe(launch, &mut budget);
             chooser.trial.is_some()
         }));
         assert_ne!(budget, Budget::new(0));
-        chooser.adapt(space, Context { cores: 2, free: 1, contended: true });
+        chooser.adapt(space, Context { cores: 2, free: 1, contended: true, starved: false });
         chooser.observe(launch, &mut budget);
         assert_eq!(budget, Budget::new(0));
     }

@@ -107,7 +107,8 @@ impl Load {
         let free = room.min(demand.cores) / demand.openers.max(1);
         // Beyond a quota there are no cores to take turns on, and no neighbour that a yield would give way to.
         let usable = if taken <= TOLERANCE { allowed.ceil() as u32 } else { demand.cores };
-        Context { cores: usable.max(1), free: free.max(1), contended: free < demand.cores }
+        let starved = free == 0 || allowed < cores;
+        Context { cores: usable.max(1), free: free.max(1), contended: free < demand.cores, starved }
     }
 
     fn measure(&mut self, now: u64, demand: Demand, usage: impl FnOnce() -> Option<Usage>) {

@@ -67,7 +67,9 @@ impl Model {
 
     /// Every config worth a trial when one thread needs `work_ns` for a phase, by falling number of threads.
     pub fn candidates(self, work_ns: f64) -> impl Iterator<Item = Config> {
-        let Context { cores, free, contended } = self.context;
+        let Context { cores, free, contended, starved } = self.context;
+        // On a core that is ours alone, a yield hands over in two thirds of the time that a sleep and a wake take.
+        let in_turns = if starved || free > 1 { Wait::Sleep } else { Wait::Yield };
         let Space { members, carriable, fixed_wait } = self.space;
         let sleeping = move |threads| self.config(threads, Wait::Sleep, Placement::Spread);
         let is_long = work_ns / f64::from(members.min(cores).min(4)) >= SHARING_MAY_PAY_NS;
@@ -80,7 +82,7 @@ impl Model {
                 (free == cores && (!contended || free > 1))
                     .then(|| self.config(members, Wait::Yield, Placement::Spread)),
                 (may_share || free > 1 || cores > 2).then(|| sleeping(members)),
-                contended.then(|| self.config(members, Wait::Sleep, Placement::Gathered)),
+                contended.then(|| self.config(members, in_turns, Placement::Gathered)),
             ],
         };
         let sharing = (carriable && may_share && fixed_wait != Some(Wait::Spin)).then(|| {
@@ -111,14 +113,16 @@ impl Model {
 
     pub fn overhead(&self, config: Config) -> f64 {
         let threads = f64::from(config.threads);
+        // The logarithm, joined up between powers of two. Calling libm would load it into every process.
+        let doublings = f64::from(config.threads.ilog2()) + threads / f64::from(1u32 << config.threads.ilog2()) - 1.0;
         let guests = f64::from(self.space.members.div_ceil(config.threads) - 1) * GUEST_NS;
         let per_core = (threads / self.speed_up(config)).ceil();
         guests
             + match (config.wait, config.placement) {
                 _ if config.threads == 1 => 0.0,
-                (Wait::Spin, _) => HAND_OVER_NS + DOUBLING_NS * (threads.log2() - 1.0) + THREAD_NS * (threads - 2.0),
+                (Wait::Spin, _) => HAND_OVER_NS + DOUBLING_NS * (doublings - 1.0) + THREAD_NS * (threads - 2.0),
                 (Wait::Yield, _) | (_, Placement::Gathered) => YIELD_NS * per_core,
-                (Wait::Sleep, _) => WAKE_NS * threads.log2().sqrt() + YIELD_NS * per_core,
+                (Wait::Sleep, _) => WAKE_NS * doublings.sqrt() + YIELD_NS * per_core,
             }
     }
 
@@ -158,8 +162,11 @@ impl Model {
     /// The config for a site that has never been timed. It may be one long launch, so it is not gathered.
     pub fn first(&self, work_ns: f64) -> (Config, Why) {
         let Space { members, carriable, .. } = self.space;
-        if !carriable && self.context.contended && members > self.context.free && self.context.cores > 1 {
-            return (self.config(members, Wait::Sleep, Placement::Spread), Why::OwnThreads);
+        let Context { cores, free, contended, .. } = self.context;
+        if contended && members > free && cores > 1 && (free == 1 || !carriable) {
+            let (threads, why) =
+                if carriable { (self.even(cores), Why::FirstGuess) } else { (members, Why::OwnThreads) };
+            return (self.config(threads, Wait::Sleep, Placement::Spread), why);
         }
         self.best(work_ns)
     }

@@ -7,8 +7,8 @@ use trimtab_space::Placement::{Gathered, Spread};
 use trimtab_space::Wait::{Sleep, Spin, Yield};
 use trimtab_space::{Config, Context, Observation, Placement, Space, Wait, Why};
 
-const IDLE: Context = Context { cores: 2, free: 2, contended: false };
-const ONE_LEFT: Context = Context { cores: 2, free: 1, contended: true };
+const IDLE: Context = Context { cores: 2, free: 2, contended: false, starved: false };
+const ONE_LEFT: Context = Context { cores: 2, free: 1, contended: true, starved: false };
 
 fn team(members: u32, carriable: bool) -> Space {
     Space { members, carriable, fixed_wait: None }
@@ -41,8 +41,9 @@ fn two_cores_start_as_real_programs_were_found_to_like() {
         (team(16, false), IDLE, 1e4, (16, Yield, Spread)),
         (team(16, false), IDLE, 1e7, (16, Yield, Spread)),
         (team(2, true), ONE_LEFT, 1e6, (1, Sleep, Gathered)),
-        (team(2, false), ONE_LEFT, 1e6, (2, Sleep, Gathered)),
-        (team(16, false), ONE_LEFT, 5e6, (16, Sleep, Gathered)),
+        (team(2, false), ONE_LEFT, 1e6, (2, Yield, Gathered)),
+        (team(2, false), Context { starved: true, ..ONE_LEFT }, 1e6, (2, Sleep, Gathered)),
+        (team(16, false), ONE_LEFT, 5e6, (16, Yield, Gathered)),
         (team(2, true), ONE_LEFT, 1.5e6, (2, Sleep, Spread)),
         (team(2, false), ONE_LEFT, 1.5e6, (2, Sleep, Spread)),
         (team(16, true), ONE_LEFT, 1.5e6, (2, Sleep, Spread)),
@@ -60,7 +61,7 @@ fn only_the_first_launch_of_a_short_uncarriable_site_is_spread_beside_load() {
         chooser.adapt(team(2, false), ONE_LEFT);
         assert_eq!(parts(chooser.choose().config), (2, Sleep, Spread));
         chooser.observe(Observation { began: 0, ended: 50_000, phases: 1 }, &mut Budget::new(0));
-        assert_eq!(parts(chooser.choose().config), (2, Sleep, Gathered));
+        assert_eq!(parts(chooser.choose().config), (2, Yield, Gathered));
     }
 }
 
@@ -73,7 +74,8 @@ fn trials_that_never_win_take_about_a_hundredth() {
 
 #[test]
 fn dear_hand_overs_are_not_taken_for_work() {
-    let mut chooser = Chooser::new(team(256, true), Context { cores: 256, free: 256, contended: false }, None);
+    let mut chooser =
+        Chooser::new(team(256, true), Context { cores: 256, free: 256, contended: false, starved: false }, None);
     let cost = |Config { threads, .. }| u64::from(8_000 / threads + 400 * threads.ilog2() + 25 * threads);
     drive(&mut chooser, &mut 0, 500_000_000, cost);
     let config = chooser.choose().config;
@@ -110,7 +112,10 @@ fn count() -> impl Strategy<Value = u32> {
 fn circumstances() -> impl Strategy<Value = (Space, Context)> {
     let wait = prop_oneof![3 => Just(None), 1 => Just(Some(Spin)), 1 => Just(Some(Sleep))];
     (count(), any::<bool>(), wait, count(), count()).prop_map(|(members, carriable, fixed_wait, cores, free)| {
-        (Space { members, carriable, fixed_wait }, Context { cores, free: free.min(cores), contended: free < cores })
+        (
+            Space { members, carriable, fixed_wait },
+            Context { cores, free: free.min(cores), contended: free < cores, starved: false },
+        )
     })
 }
 

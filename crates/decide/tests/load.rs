@@ -14,15 +14,24 @@ fn first(demand: Demand) -> Context {
 #[test]
 fn a_quiet_machine_is_all_ours_and_its_usage_is_not_read() {
     let context = Load::default().update(0, QUIET, || panic!("read"));
-    assert_eq!(context, Context { cores: 8, free: 8, contended: false });
+    assert_eq!(context, Context { cores: 8, free: 8, contended: false, starved: false });
 }
 
 #[test]
 fn quotas_openers_and_neighbours_count_from_the_first_tick() {
-    assert_eq!(first(Demand { quota: Some(2.5), ..QUIET }), Context { cores: 3, free: 2, contended: true });
-    assert_eq!(first(Demand { quota: Some(0.5), ..QUIET }), Context { cores: 1, free: 1, contended: true });
-    assert_eq!(first(Demand { openers: 4, ..QUIET }), Context { cores: 8, free: 2, contended: true });
-    assert_eq!(first(Demand { other_runnable: 3, ..QUIET }), Context { cores: 8, free: 5, contended: true });
+    assert_eq!(
+        first(Demand { quota: Some(2.5), ..QUIET }),
+        Context { cores: 3, free: 2, contended: true, starved: true }
+    );
+    assert_eq!(
+        first(Demand { quota: Some(0.5), ..QUIET }),
+        Context { cores: 1, free: 1, contended: true, starved: true }
+    );
+    assert_eq!(first(Demand { openers: 4, ..QUIET }), Context { cores: 8, free: 2, contended: true, starved: false });
+    assert_eq!(
+        first(Demand { other_runnable: 3, ..QUIET }),
+        Context { cores: 8, free: 5, contended: true, starved: false }
+    );
     assert_eq!(first(Demand { other_runnable: 3, online: 16, ..QUIET }).free, 8);
 }
 
@@ -55,11 +64,11 @@ proptest! {
     fn any_readings_give_a_sound_context_and_leave_no_trace(readings in prop::collection::vec(reading(), 1..40)) {
         let mut load = Load::default();
         for (now, demand, usage) in readings {
-            let Context { cores, free, contended } = load.update(now, demand, || usage);
+            let Context { cores, free, contended, .. } = load.update(now, demand, || usage);
             prop_assert!(1 <= free && free <= cores && cores <= demand.cores.max(1));
             prop_assert!(contended || free >= demand.cores);
         }
         let quiet = [0, 1, 2].map(|tick| load.update(1_000_000_000 + tick * 5_000_000, QUIET, || None));
-        prop_assert_eq!(quiet[2], Context { cores: 8, free: 8, contended: false });
+        prop_assert_eq!(quiet[2], Context { cores: 8, free: 8, contended: false, starved: false });
     }
 }

@@ -12,6 +12,7 @@ pub struct Conditions(AtomicU64);
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Reading(u64);
 
+const STARVED: u64 = 1 << 61;
 const CONTENDED: u64 = 1 << 62;
 /// The sentinel has stopped ticking, and the next launch must wake it.
 const DOZING: u64 = 1 << 63;
@@ -23,8 +24,8 @@ impl Conditions {
     }
 
     pub fn publish(&self, context: Context) {
-        let word =
-            u64::from(context.cores) | u64::from(context.free) << 32 | if context.contended { CONTENDED } else { 0 };
+        let flags = (u64::from(context.contended) * CONTENDED) | (u64::from(context.starved) * STARVED);
+        let word = u64::from(context.cores) | u64::from(context.free) << 32 | flags;
         if self.0.load(Relaxed) != word {
             self.0.store(word, Relaxed);
         }
@@ -44,8 +45,13 @@ impl Reading {
     pub const NEVER: Reading = Reading(u64::MAX);
 
     pub fn context(self) -> Context {
-        let free = ((self.0 & !(CONTENDED | DOZING)) >> 32) as u32;
-        Context { cores: (self.0 as u32).max(1), free: free.max(1), contended: self.0 & CONTENDED != 0 }
+        let free = ((self.0 & (STARVED - 1)) >> 32) as u32;
+        Context {
+            cores: (self.0 as u32).max(1),
+            free: free.max(1),
+            contended: self.0 & CONTENDED != 0,
+            starved: self.0 & STARVED != 0,
+        }
     }
 
     pub fn is_dozing(self) -> bool {

@@ -151,7 +151,8 @@ fn tick(state: &mut State, engine: &Engine, policy: &Policy, now: u64) -> (Durat
             watches.iter().for_each(|watch| watch.post.crew.stop_spinning());
         }
     }
-    (TICK, true)
+    // Where many processes share few cores, their sentinels' ticks add up.
+    (if engine.conditions.read().context().starved { 2 * TICK } else { TICK }, true)
 }
 
 /// A thread that is started inside `action` gets no signal.

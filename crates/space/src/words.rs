@@ -64,6 +64,8 @@ pub struct Context {
     pub free: u32,
     /// Whether time spent waiting awake is taken from other work, or from a quota.
     pub contended: bool,
+    /// Whether even one core is shared or rationed, so that a thread that yields may wait long for it.
+    pub starved: bool,
 }
 
 /// What some consecutive phases cost. A launch has one phase, and one more for each barrier.

@@ -100,11 +100,13 @@ impl Deal {
     pub fn next(&self, member: u32, hand: &mut Hand) -> Option<Range<u64>> {
         if let Schedule::Stealing(size) = self.schedule {
             let batch = &self.batches[member as usize];
-            let rest = |batch| (!unpack(batch).is_empty()).then(|| batch + 1);
+            // What is taken cannot be stolen, so only a long batch gives up a few chunks at once.
+            let at_once = |batch| 1 + ((unpack(batch).end - unpack(batch).start) / 256).min(3);
+            let rest = |batch| (!unpack(batch).is_empty()).then(|| batch + at_once(batch));
             if let Ok(batch) = batch.fetch_update(Relaxed, Relaxed, rest) {
                 // Never the final chunk, so never short.
                 let start = unpack(batch).start * size;
-                return Some(start..start + size);
+                return Some(start..start + at_once(batch) * size);
             }
         }
         self.draw(member, hand)

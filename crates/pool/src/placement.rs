@@ -1,0 +1,46 @@
+//! Where workers sit. A worker moves itself between members and keeps its affinity, so neither a member nor anything
+//! that it starts can tell. The kernel tends to leave a thread where it last ran.
+//!
+//! Holding a sleeping worker to one CPU would be surer, but the system calls cost more than the wake that they speed up.
+
+use trimtab_sense::machine::{self, CpuSet};
+use trimtab_space::Placement;
+
+use crate::wait::now_ns;
+
+/// A worker moves at most this often, in case the kernel keeps moving it back.
+const MOVE_INTERVAL_NS: u64 = 2_000_000;
+
+/// One more than the caller's CPU, or zero if that is unknown.
+#[inline]
+pub fn cpu_tag() -> u32 {
+    // SAFETY: no arguments.
+    (unsafe { libc::sched_getcpu() } + 1) as u32
+}
+
+#[derive(Default)]
+pub struct Mover {
+    moved_at: u64,
+}
+
+impl Mover {
+    /// Moves this thread on to, or off, the CPU with `tag`. Zero is no CPU's.
+    #[inline]
+    pub fn take_place(&mut self, placement: Placement, tag: u32) {
+        let join = placement == Placement::Gathered;
+        if tag != 0 && (cpu_tag() == tag) != join && now_ns() - self.moved_at >= MOVE_INTERVAL_NS {
+            self.moved_at = now_ns();
+            move_among(|cpu| (cpu + 1 == tag) == join);
+        }
+    }
+}
+
+#[cold]
+fn move_among(is_wanted: impl Fn(u32) -> bool) {
+    let Ok(allowed) = machine::affinity(0) else { return };
+    let wanted: CpuSet = allowed.iter().filter(|&cpu| is_wanted(cpu)).collect();
+    // Someone may set our affinity meanwhile, and that stands.
+    if machine::set_affinity(0, &wanted).is_ok() && machine::affinity(0).is_ok_and(|now| now == wanted) {
+        let _ = machine::set_affinity(0, &allowed);
+    }
+}
