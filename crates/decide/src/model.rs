@@ -182,6 +182,7 @@ impl Model {
             _ if !self.space.carriable => Why::OwnThreads,
             threads if threads < self.even(free.min(self.space.members)) => Why::ShortWork,
             threads if threads < self.even(cores.min(self.space.members)) => Why::CoresTaken,
+            1 => Why::CoresTaken,
             _ => Why::LongWork,
         };
         (config, why)

@@ -28,6 +28,7 @@ pub struct Journal {
     began: u64,
     /// The stats of every tuner there has been. They are never freed; those of ended threads are handed on.
     regions: BTreeMap<Key, Vec<Arc<Stats>>>,
+    enrolments: usize,
     profile_key: u64,
     /// What earlier runs learned, read at the first region.
     remembered: Option<BTreeMap<Key, Prior>>,
@@ -56,7 +57,16 @@ impl Journal {
             ..ProcessRecord::default()
         };
         let (home, run, regions) = (Home::locate(), RunId::current(), BTreeMap::new());
-        Journal { home, run, heading, began: now_ns(), regions, profile_key: hasher.finish(), remembered: None }
+        Journal {
+            home,
+            run,
+            heading,
+            began: now_ns(),
+            regions,
+            enrolments: 0,
+            profile_key: hasher.finish(),
+            remembered: None,
+        }
     }
 
     pub fn note(&mut self, note: String) {
@@ -76,8 +86,12 @@ impl Journal {
         let key = (info.site.clone(), members);
         let remembered = self.remembered().get(&key).copied();
         let all = self.regions.entry(key).or_default();
-        let prior = learned(all).or(remembered);
-        if let Some(unused) = all.iter().find(|stats| Arc::strong_count(stats) == 1) {
+        // A recursion has a tuner at every level, so only a few are looked at, and other ones each time.
+        self.enrolments += 1;
+        let from = self.enrolments % all.len().saturating_sub(7).max(1);
+        let few = &all[from..all.len().min(from + 8)];
+        let prior = learned(few).or(remembered);
+        if let Some(unused) = few.iter().find(|stats| Arc::strong_count(stats) == 1) {
             return (Arc::clone(unused), prior);
         }
         let stats = Arc::new(Stats { info: Arc::clone(info), members, ..Stats::default() });

@@ -11,6 +11,7 @@ mod senses;
 mod sentinel;
 mod shared;
 mod stats;
+mod suspension;
 mod tuner;
 mod watch;
 

@@ -76,8 +76,13 @@ impl Sentinel {
             self.running.store(false, Relaxed);
             self.bell.notify_one();
             // SAFETY: the thread is joinable, and is joined once.
-            unsafe { libc::pthread_join(thread, std::ptr::null_mut()) };
+            undisturbed(|| unsafe { libc::pthread_join(thread, std::ptr::null_mut()) });
         }
+    }
+
+    /// Ends the sentinel's rest, if it is resting. This takes no lock.
+    pub fn ring(&self) {
+        self.bell.notify_one();
     }
 
     pub fn wake(&self, engine: &Engine) -> Reading {
@@ -118,6 +123,7 @@ impl Sentinel {
             let has_news;
             (rest, has_news) = tick(&mut state, engine, policy, now);
             drop(state);
+            engine.save_last_if_wanted();
             if has_news {
                 engine.save_if_due(now);
             }

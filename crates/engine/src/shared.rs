@@ -1,11 +1,11 @@
 //! The one engine of a process.
 
 use std::ptr;
-use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering::*};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, Ordering::*};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use trimtab_pool::{now_ns, undisturbed};
+use trimtab_pool::{in_signal_handler, now_ns, undisturbed};
 use trimtab_sense::machine::{self, Level};
 
 use crate::Rules;
@@ -33,6 +33,7 @@ pub struct Engine {
     /// Held while files are written, so that a late save cannot replace the final one. It holds the last rest.
     saving: Mutex<u64>,
     next_save: AtomicU64,
+    wants_last_save: AtomicBool,
     pid: u32,
 }
 
@@ -57,6 +58,7 @@ impl Engine {
                 journal: Mutex::new(Journal::new()),
                 saving: Mutex::new(0),
                 next_save: AtomicU64::new(0),
+                wants_last_save: AtomicBool::new(false),
                 pid: std::process::id(),
             }));
             let _ = ENGINE.compare_exchange(ptr::null_mut(), new, AcqRel, Acquire);
@@ -91,6 +93,9 @@ impl Engine {
                      while their places are contended."
                         .into()
                 }),
+                spans_nodes.then(|| {
+                    "The CPUs span memory nodes, so no member is carried. TRIMTAB_ACROSS_NODES=1 allows it.".into()
+                }),
                 force.map(|_| "TRIMTAB_FORCE fixes the choices.".into()),
             ];
             limits.into_iter().flatten().for_each(|limit| journal.limit(limit));
@@ -110,6 +115,20 @@ impl Engine {
         snapshot.into_iter().for_each(|snapshot| snapshot.save(is_first));
         // A slow file system must not take more than a hundredth of the time.
         self.next_save.store(now + (*rest).max(100 * (now_ns() - now)), Relaxed);
+    }
+
+    fn save_last(&self) {
+        let rest = lock(&self.saving);
+        let snapshot = self.journal().snapshot(true);
+        snapshot.into_iter().for_each(|snapshot| snapshot.save(*rest == 0));
+    }
+
+    /// The sentinel makes the last save for a thread that cannot.
+    pub fn save_last_if_wanted(&self) {
+        if self.wants_last_save.load(Acquire) {
+            self.save_last();
+            self.wants_last_save.store(false, Release);
+        }
     }
 
     /// Puts the first save off, so that a short process writes only at its exit.
@@ -133,19 +152,14 @@ pub fn finish() {
     // A child of `vfork` or of a raw `clone` has not been told that it is one.
     let Some(engine) = Engine::existing().filter(|engine| engine.pid == std::process::id()) else { return };
     undisturbed(|| {
-        let Some(rest) = lock_or_give_up(&engine.saving) else { return };
-        let snapshot = lock_or_give_up(&engine.journal).and_then(|mut journal| journal.snapshot(true));
-        snapshot.into_iter().for_each(|snapshot| snapshot.save(*rest == 0));
-    });
-}
-
-/// `exit` may be called by a signal handler that interrupted the lock's holder.
-fn lock_or_give_up<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
-    for _ in 0..2000 {
-        match mutex.try_lock() {
-            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(200)),
-            other => return other.ok(),
+        // A handler that calls `exit` may have interrupted `malloc`, or the holder of one of our locks.
+        if !in_signal_handler() {
+            return engine.save_last();
         }
-    }
-    None
+        engine.wants_last_save.store(true, Release);
+        engine.sentinel.ring();
+        for _ in (0..200).take_while(|_| engine.sentinel.is_running() && engine.wants_last_save.load(Acquire)) {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    });
 }

@@ -10,6 +10,7 @@ use trimtab_space::{Config, Context, Observation, Placement, Space, Wait, Why};
 
 use crate::conditions::Reading;
 use crate::stats::Stats;
+use crate::suspension::Suspension;
 use crate::{Dealt, Opener, SiteInfo};
 
 /// Long enough to outlast most serial stretches, and so that a wake after it costs a few percent at most.
@@ -22,15 +23,6 @@ const BARRIERS_PER_REVIEW: u32 = 32;
 const TIMED_EVERY: u32 = 16;
 /// The time that one chunk should take where the chunk size is ours.
 const CHUNK_NS: f64 = 1_000.0;
-
-/// Carrying is suspended after an incident, for twice as long each time.
-#[derive(Default)]
-struct Suspension {
-    until: u64,
-    strikes: u32,
-    /// The number of launches at the last incident.
-    at_launch: u64,
-}
 
 /// See the crate's summary.
 pub struct Tuner {
@@ -172,7 +164,7 @@ impl Tuner {
         if self.began.0 != 0 || incidents.is_some() {
             let now = now_ns();
             undisturbed(|| {
-                self.note_launch(crew, dealt);
+                self.note_launch(opener, crew, dealt);
                 self.review(opener, crew.phase(), now, incidents);
             });
         }
@@ -207,7 +199,7 @@ impl Tuner {
         self.began = (now_ns(), crew.phase());
     }
 
-    fn note_launch<W: Work>(&mut self, crew: &Crew<W>, dealt: Dealt) {
+    fn note_launch<W: Work>(&mut self, opener: &Opener, crew: &Crew<W>, dealt: Dealt) {
         if let Some(prior) = self.cold.chooser.learned().filter(|_| dealt.open_iterations > 0) {
             self.grain = ((CHUNK_NS * dealt.open_iterations as f64 / prior.work_ns) as u64).max(1);
         }
@@ -215,12 +207,14 @@ impl Tuner {
         if busy.is_none() && dealt == self.dealt {
             return;
         }
+        if dealt.by_user && !self.dealt.by_user {
+            opener.engine.journal().limit("OMP_SCHEDULE or omp_set_schedule fixes schedule(runtime) loops.".into());
+        }
         self.dealt = dealt;
         self.stats.details.with(|details| {
             let (sum, longest) = busy.unwrap_or_default();
             details.busy_ns = (details.busy_ns.0 + sum / u64::from(self.launch.members), details.busy_ns.1 + longest);
             details.dealt.stolen |= dealt.stolen;
-            details.dealt.by_user |= dealt.by_user;
             details.dealt.open_iterations |= dealt.open_iterations;
             details.grain = self.grain;
         });
@@ -242,27 +236,10 @@ impl Tuner {
             }
         }
         if let Some(incidents) = incidents {
-            self.suspend_carrying(incidents, now);
+            let reason = self.cold.suspension.strike(incidents, now, self.stats.launches.get());
+            self.stats.details.with(|details| details.held_back = Some(reason));
         }
         self.plan(opener, now);
-    }
-
-    fn suspend_carrying(&mut self, incidents: Incidents, now: u64) {
-        // A trip home loses microseconds, and is forgiven sooner than a stall, which loses milliseconds.
-        let (first_ns, forgiven_after, reason) = match incidents {
-            Incidents { stalled: true, .. } => {
-                (200_000_000, u64::MAX, "at times its members wait for each other, or run long")
-            }
-            Incidents { summoned: true, .. } => (2_000_000, 256, "at times its members wait for each other"),
-            _ => (1_000_000, 256, "at times its members call functions that need their own threads"),
-        };
-        let (launches, suspension) = (self.stats.launches.get(), &mut self.cold.suspension);
-        if launches - suspension.at_launch > forgiven_after {
-            suspension.strikes = 0;
-        }
-        suspension.until = now + (first_ns << suspension.strikes.min(10));
-        (suspension.strikes, suspension.at_launch) = (suspension.strikes + 1, launches);
-        self.stats.details.with(|details| details.held_back = Some(reason));
     }
 
     /// Makes the plan for the coming launches.
@@ -273,11 +250,7 @@ impl Tuner {
             self.reading = engine.sentinel.wake(engine);
         }
         let context = self.reading.context();
-        let suspended = now < self.cold.suspension.until;
-        if suspended {
-            // Only carried launches count towards forgiveness.
-            self.cold.suspension.at_launch = self.stats.launches.get();
-        }
+        let suspended = self.cold.suspension.is_on(now, self.stats.launches.get());
         let space = space(opener, &self.stats, context, suspended);
         self.cold.chooser.adapt(space, context);
         let choice = self.cold.chooser.choose();
@@ -311,6 +284,9 @@ impl Tuner {
     }
 
     fn set_choice(&mut self, config: Config, why: Why) {
+        // One thread waits for nobody and sits with nobody, so the report has one such config.
+        let alone = Config { threads: 1, wait: Wait::Spin, placement: Placement::Spread };
+        let config = if config.threads == 1 { alone } else { config };
         if self.cold.choice.replace((config, why)) != Some((config, why)) {
             self.stats.details.with(|details| details.switch_to(config, why, self.stats.launches.get()));
         }

@@ -61,36 +61,68 @@ impl Icvs {
     }
 }
 
+/// One thread's settings for one domain, outside that domain's regions.
+#[derive(Clone, Copy)]
+struct Outermost {
+    tunables: Tunables,
+    /// A team size that was set for all domains. It hides the displaced copy's, for as long as that is still `hidden`.
+    imposed: Option<Imposed>,
+}
+
+#[derive(Clone, Copy)]
+struct Imposed {
+    threads: u32,
+    hidden: u32,
+}
+
 thread_local! {
-    static OUTERMOST: [Cell<Option<Tunables>>; domain::COUNT] = const { [const { Cell::new(None) }; domain::COUNT] };
+    static OUTERMOST: [Cell<Option<Outermost>>; domain::COUNT] = const { [const { Cell::new(None) }; domain::COUNT] };
 }
 
 /// Never inlined: the caller may have been on another thread a moment ago.
 #[inline(never)]
-fn outermost(domain: Domain) -> Tunables {
-    let mut tunables = OUTERMOST.with(|all| all[domain.index()].get()).unwrap_or_else(|| {
-        let initial = Tunables::initial();
-        OUTERMOST.with(|all| all[domain.index()].set(Some(initial)));
-        initial
-    });
-    // The displaced copy keeps the team size, because tools such as threadpoolctl call it directly.
-    tunables.threads = domain.max_threads().unwrap_or(tunables.threads).min(domain::thread_cap());
-    tunables
+fn with_outermost<R>(domain: Domain, action: impl FnOnce(&mut Outermost) -> R) -> R {
+    OUTERMOST.with(|all| {
+        let cell = &all[domain.index()];
+        let mut own = cell.get().unwrap_or_else(|| Outermost { tunables: Tunables::initial(), imposed: None });
+        // The displaced copy keeps the team size, because tools such as threadpoolctl call it directly.
+        own.tunables.threads = domain.max_threads().unwrap_or(own.tunables.threads);
+        own.imposed = own.imposed.filter(|imposed| imposed.hidden == own.tunables.threads);
+        let result = action(&mut own);
+        cell.set(Some(own));
+        result
+    })
 }
 
-#[inline(never)]
-fn change_outermost(domain: Domain, change: &impl Fn(&mut Tunables)) {
-    let before = outermost(domain);
-    let mut after = before;
-    change(&mut after);
-    OUTERMOST.with(|all| all[domain.index()].set(Some(after)));
-    domain.set_max_threads(after.threads);
-    if (Tunables { threads: before.threads, ..after }) != before {
-        domain.mark_used();
+fn outermost(domain: Domain) -> Tunables {
+    with_outermost(domain, |own| {
+        let threads = own.imposed.map_or(own.tunables.threads, |imposed| imposed.threads);
+        Tunables { threads: threads.min(domain::thread_cap()), ..own.tunables }
+    })
+}
+
+/// Sets the default team size.
+///
+/// A caller of no known domain, such as threadpoolctl, sets it for them all. That tool later writes back what it read
+/// from each library, in any order, so setting the first value again only lifts what was imposed.
+pub fn set_threads(domain: Domain, threads: u32) {
+    if applies(&icvs(), domain) {
+        return change_icvs(|icvs| icvs.tunables.threads = threads);
     }
-    if after != before {
-        Member::current().note_setting_change();
+    trimtab_pool::go_home();
+    let before = outermost(domain).threads;
+    with_outermost(domain, |own| (own.tunables.threads, own.imposed) = (threads, None));
+    domain.set_max_threads(threads);
+    if threads == before {
+        return;
     }
+    for other in Domain::all().filter(|&other| domain == Domain::ANY && other != domain) {
+        let is_limit = threads != Tunables::initial().threads;
+        with_outermost(other, |own| {
+            own.imposed = is_limit.then_some(Imposed { threads, hidden: own.tunables.threads })
+        });
+    }
+    Member::current().note_setting_change();
 }
 
 fn applies(icvs: &Icvs, domain: Domain) -> bool {
@@ -111,15 +143,17 @@ pub fn tunables(domain: Domain) -> Tunables {
     tunables_in(&Member::current().task().icvs.get(), domain)
 }
 
-/// A caller of no known domain, such as `ctypes`, speaks for them all.
+/// Changes any setting but the team size. A caller of no known domain, such as `ctypes`, speaks for them all.
 pub fn change_tunables(domain: Domain, change: impl Fn(&mut Tunables)) {
-    if applies(&Member::current().task().icvs.get(), domain) {
+    if applies(&icvs(), domain) {
         return change_icvs(|icvs| change(&mut icvs.tunables));
     }
     trimtab_pool::go_home();
-    Domain::all()
-        .filter(|&each| each == domain || domain == Domain::ANY)
-        .for_each(|each| change_outermost(each, &change));
+    for each in Domain::all().filter(|&each| each == domain || domain == Domain::ANY) {
+        with_outermost(each, |own| change(&mut own.tunables));
+        each.mark_used();
+    }
+    Member::current().note_setting_change();
 }
 
 pub fn icvs() -> Icvs {

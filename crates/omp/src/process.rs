@@ -56,7 +56,7 @@ pub fn rules() -> Rules {
 
 // Holding these locks across `fork` means that the child finds them free, and what they guard whole.
 extern "C" fn before_fork() {
-    proof::hold_for_fork();
+    trimtab_pool::keeping_errno(proof::hold_for_fork);
     loader::REGISTRY.hold();
 }
 

@@ -145,29 +145,3 @@ pub fn go_home() {
         arch::set_movable(ptr::null_mut());
     }
 }
-
-/// Runs `action` with floating-point traps off, and then gives the program back its `errno` and its flags.
-/// `action` must not change threads.
-#[inline]
-pub fn undisturbed<R>(action: impl FnOnce() -> R) -> R {
-    #[inline(never)]
-    fn opaquely<R>(action: impl FnOnce() -> R) -> R {
-        // The compiler must not move arithmetic across the change of environment.
-        std::hint::black_box(std::hint::black_box(action)())
-    }
-    let mut host = Host::enter(false);
-    // With the flags left standing, most programs need no write at all.
-    host.own_env.tamed().install(host.own_env, false);
-    let result = opaquely(action);
-    host.present_env = host.own_env.refreshed(false);
-    host.leave();
-    result
-}
-
-/// Like [`undisturbed`], for an `action` that does no floating-point arithmetic or needs the program's modes.
-pub fn keeping_errno<R>(action: impl FnOnce() -> R) -> R {
-    let host = Host::enter(false);
-    let result = action();
-    host.leave();
-    result
-}

@@ -49,7 +49,8 @@ unsafe extern "C" {
     fn _Unwind_GetIPInfo(frame: *mut c_void, interrupted: &mut c_int) -> usize;
 }
 
-fn in_signal_handler() -> bool {
+/// Whether a signal frame is on the caller's stack.
+pub fn in_signal_handler() -> bool {
     const GO_ON: c_int = 0;
     const STOP: c_int = 4;
     extern "C" fn visit(frame: *mut c_void, found: &mut bool) -> c_int {
@@ -60,7 +61,7 @@ fn in_signal_handler() -> bool {
         if *found { STOP } else { GO_ON }
     }
     let mut found = false;
-    // SAFETY: only reads the stack. The interrupted code is proved, so it holds none of the unwinder's locks.
+    // SAFETY: only reads the stack, with this library's own copy of the unwinder.
     unsafe { _Unwind_Backtrace(visit, &mut found) };
     found
 }

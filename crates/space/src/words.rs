@@ -92,7 +92,7 @@ pub enum Why {
     ShortWork,
     /// The work is long enough for every free core.
     LongWork,
-    /// Other work, or a quota, leaves no more cores.
+    /// Other work, affinity or a quota leaves no more cores.
     CoresTaken,
     /// Each member needs its own thread.
     OwnThreads,
@@ -115,7 +115,7 @@ impl Why {
             Why::Remembered => "learned in an earlier run",
             Why::ShortWork => "too short for more threads",
             Why::LongWork => "long enough for every free core",
-            Why::CoresTaken => "other work or a quota took cores",
+            Why::CoresTaken => "no more cores were free",
             Why::OwnThreads => "members need their own threads",
             Why::Measured => "measured fastest",
             Why::Trial => "a trial",

@@ -27,5 +27,15 @@ int main(void) {
   expect(a, 1), expect(b, 5);
   a.set(3), b.set_by_tail_call(1);
   expect(a, 3), expect(b, 1);
+  /* threadpoolctl limits every runtime that it finds, the global one too, and writes back in any order what it read. */
+  void (*set_global)(int) = dlsym(RTLD_DEFAULT, "omp_set_num_threads");
+  int (*get_global)(void) = dlsym(RTLD_DEFAULT, "omp_get_max_threads");
+  for (int limit = 1; set_global && limit <= 7; limit += 3) {
+    int before = get_global();
+    set_global(limit), a.set(limit), b.set(limit);
+    expect(a, limit), expect(b, limit);
+    a.set(3), set_global(before), b.set(1);
+    expect(a, 3), expect(b, 1);
+  }
   return ok();
 }

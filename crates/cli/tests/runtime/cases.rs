@@ -76,6 +76,8 @@ cases! {
     fork_in_region,
     host_thread_churn,
     host_threads,
+    cancel_pending,
+    exit_from_handler,
     main_thread_exits,
     no_descriptors,
     no_early_thread,

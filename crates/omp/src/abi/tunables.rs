@@ -8,7 +8,7 @@ use std::ffi::CStr;
 use trimtab_omp_env::{Schedule, ScheduleKind};
 
 use super::narrow;
-use crate::icv::{change_tunables, tunables};
+use crate::icv::{self, change_tunables, tunables};
 use crate::loader::domain::{self, Domain};
 use crate::member::Member;
 
@@ -16,7 +16,7 @@ pub const SUPPORTED_LEVELS: u8 = 255;
 const MONOTONIC: u32 = 1 << 31;
 
 fn set_threads(domain: Domain, threads: i32) {
-    change_tunables(domain, |tunables| tunables.threads = threads.max(1) as u32);
+    icv::set_threads(domain, threads.max(1) as u32);
 }
 
 fn set_dynamic(domain: Domain, dynamic: bool) {

@@ -117,9 +117,7 @@ impl Nest {
         }
         let staffed = self.crew.staffed();
         if domain::cap_threads(staffed) {
-            say(format_args!(
-                "no more threads can be started, so a team of {members} that needs its own has {staffed}"
-            ));
+            say(format_args!("no more threads can be started, so a team of {members} has {staffed} members"));
         }
         staffed
     }
