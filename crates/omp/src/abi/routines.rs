@@ -3,11 +3,10 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use trimtab_omp_env::Settings;
+use trimtab_omp_env::{SUPPORTED_ACTIVE_LEVELS, Settings};
 use trimtab_pool::{go_home, undisturbed};
 use trimtab_sense::machine;
 
-use super::tunables::SUPPORTED_LEVELS;
 use super::{entry_points, narrow};
 use crate::icv::{change_icvs, icvs};
 use crate::member::Member;
@@ -71,7 +70,7 @@ queries! {
     omp_in_final omp_in_final_ -> i32 = Member::current().task().is_final.into();
     omp_get_num_procs omp_get_num_procs_ -> i32 = processors();
     omp_get_thread_limit omp_get_thread_limit_ -> i32 = i32::try_from(icvs().thread_limit).ok().filter(|&limit| limit > 0).unwrap_or(i32::MAX);
-    omp_get_supported_active_levels omp_get_supported_active_levels_ -> i32 = SUPPORTED_LEVELS.into();
+    omp_get_supported_active_levels omp_get_supported_active_levels_ -> i32 = SUPPORTED_ACTIVE_LEVELS as i32;
     omp_get_cancellation omp_get_cancellation_ -> i32 = settings().cancellation.into();
     omp_get_max_task_priority omp_get_max_task_priority_ -> i32 = settings().max_task_priority;
     omp_get_num_teams omp_get_num_teams_ -> i32 = icvs().num_teams as i32;

@@ -5,14 +5,14 @@
 
 use std::ffi::CStr;
 
-use trimtab_omp_env::{Schedule, ScheduleKind};
+use trimtab_omp_env::{SUPPORTED_ACTIVE_LEVELS, Schedule, ScheduleKind};
 
 use super::narrow;
 use crate::icv::{self, change_tunables, tunables};
 use crate::loader::domain::{self, Domain};
 use crate::member::Member;
 
-pub const SUPPORTED_LEVELS: u8 = 255;
+const SUPPORTED_LEVELS: u8 = SUPPORTED_ACTIVE_LEVELS as u8;
 const MONOTONIC: u32 = 1 << 31;
 
 fn set_threads(domain: Domain, threads: i32) {
@@ -42,9 +42,7 @@ fn set_levels(domain: Domain, levels: i32) {
 
 /// The kind and the chunk size. While the choice is ours, programs are told libgomp's default.
 fn schedule(domain: Domain) -> (u32, i32) {
-    let Some(Schedule { kind, monotonic, chunk }) = tunables(domain).schedule else {
-        return (ScheduleKind::Dynamic as u32, 1);
-    };
+    let Schedule { kind, monotonic, chunk } = tunables(domain).schedule.unwrap_or_default();
     (kind as u32 | if monotonic { MONOTONIC } else { 0 }, chunk)
 }
 
