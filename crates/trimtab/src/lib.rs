@@ -1,0 +1,5 @@
+//! Parallel loops that tune themselves.
+
+mod feature;
+
+pub use feature::Feature;
