@@ -6,6 +6,7 @@
 
 mod budget;
 mod chooser;
+pub mod lattice;
 mod load;
 mod memory;
 mod model;

@@ -1,5 +1,6 @@
 //! Parallel loops that tune themselves.
 
+pub mod choice;
 mod feature;
 
 pub use feature::Feature;

@@ -1,0 +1,3 @@
+//! Named choices: a program's own parameters and code variants, tuned as it runs.
+
+#![forbid(unsafe_code)]
