@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use trimtab_engine::SiteInfo;
 use trimtab_pool::{Guarded, gate};
 use trimtab_sense::code::{Gate, Known, Proof, Refusal, Walker};
-use trimtab_sense::modules::{self, Module};
+use trimtab_sense::modules::Module;
 use trimtab_space::Site;
 
 use crate::loader::{self, domain::Domain};
@@ -23,7 +23,7 @@ pub struct Code {
 }
 
 pub struct Proofs {
-    /// Whoever walks takes the walker out, since a walk may wait for the loader's lock.
+    /// Whoever walks takes the walker out, so that other sites need not wait for the walk.
     walker: Option<Walker>,
     codes: BTreeMap<usize, Arc<Code>>,
 }
@@ -32,8 +32,8 @@ pub static PROOFS: Guarded<Proofs> = Guarded::new(Proofs { walker: None, codes: 
 
 static WALKS: AtomicU32 = AtomicU32::new(0);
 
-/// Keeps walks from starting, and gives those under way time to end. A walk takes a lock of the loader's that the
-/// child of a `fork` would find held.
+/// Keeps walks from starting, and gives those under way time to end. A walk may be building the decoder's tables, which
+/// the child of a `fork` would wait for.
 pub fn hold_for_fork() {
     PROOFS.hold();
     for _ in (0..500).take_while(|_| WALKS.load(Acquire) > 0) {
@@ -86,15 +86,15 @@ pub fn code_at(body: usize) -> Arc<Code> {
 
 fn examine(body: usize, walker: &mut Walker) -> Code {
     let domain = loader::domain_at(body);
-    let unloads = loader::unloads();
+    let loaded = loader::snapshot();
     domain.mark_used();
     // SAFETY: the program is about to run this function.
-    let proof = unsafe { walker.prove(body) };
-    let module = modules::containing(body);
-    let site = module.as_ref().map(|module| Site { module: module.identity(), offset: (body - module.base()) as u64 });
+    let proof = unsafe { walker.prove(body, &loaded) };
+    let module = loaded.containing(body);
+    let site = module.map(|module| Site { module: module.identity(), offset: (body - module.base()) as u64 });
     let info = SiteInfo {
         site: site.unwrap_or_default(),
-        module_path: module.as_ref().map(|module| module.path().to_string_lossy().into_owned()).unwrap_or_default(),
+        module_path: module.map(|module| module.path().to_string_lossy().into_owned()).unwrap_or_default(),
         not_carried: install_gates(&proof).err(),
         // A nested region is proved on its own, and may run on this one's thread.
         x87: proof.touches_x87 || proof.entry_points.iter().any(|name| name.starts_with("GOMP_parallel")),
@@ -103,9 +103,9 @@ fn examine(body: usize, walker: &mut Walker) -> Code {
     let is_seen_whole = proof.verdict.is_ok() && proof.gates.is_empty();
     let uses_thread_locals = proof.verdict == Err(Refusal::ThreadLocal)
         || proof.gates.iter().any(|gate| asks_for_thread(&gate.name))
-        || !is_seen_whole && module.is_some_and(|module| module.has_thread_locals());
+        || !is_seen_whole && module.is_none_or(Module::has_thread_locals);
     let gates = if info.is_carriable() { proof.gates } else { Vec::new() };
-    Code { info: Arc::new(info), domain, uses_thread_locals, gates, unloads }
+    Code { info: Arc::new(info), domain, uses_thread_locals, gates, unloads: loaded.unloads() }
 }
 
 /// Makes a proof hold, or says why the region cannot be carried.
@@ -121,13 +121,14 @@ fn install_gates(proof: &Proof) -> Result<(), String> {
 
 fn install(gate: &Gate) -> Result<(), String> {
     // SAFETY: the thunk leads to the slot's own target.
-    let installed = gate::to(gate.target).and_then(|thunk| unsafe { gate.module.redirect(gate.slot, thunk) }.ok());
+    let installed =
+        gate::to(gate.target).and_then(|thunk| unsafe { loader::redirect(&gate.module, gate.slot, thunk) }.ok());
     installed.ok_or_else(|| format!("it calls {}", gate.name))
 }
 
 fn recognise(address: usize) -> Known {
     static OURS: OnceLock<Option<Module>> = OnceLock::new();
-    let ours = OURS.get_or_init(|| modules::containing(recognise as *const () as usize));
+    let ours = OURS.get_or_init(|| loader::snapshot().containing(recognise as *const () as usize).cloned());
     match gate::target_of(address) {
         Some(target) => Known::Gate { target },
         None if ours.as_ref().is_some_and(|ours| ours.contains(address)) => Known::EntryPoint,

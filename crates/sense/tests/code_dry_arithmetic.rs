@@ -85,7 +85,9 @@ fn computes_what_the_processor_computes() {
         }
     }
     let entries = assemble(&cases.iter().map(|(body, _)| body.clone()).collect::<Vec<_>>());
-    let dry_runs = RefCell::new(entries.iter().map(|&entry| DryRun::new(entry, query)).collect::<Vec<_>>());
+    let dry_runs = RefCell::new(
+        entries.iter().map(|&entry| DryRun::new(entry, code_fixtures::snapshot(), query)).collect::<Vec<_>>(),
+    );
     let config = Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let outcome = TestRunner::new(config).run(&(number(), number(), number()), |(a, c, d)| {
         for (((body, is_decided), &entry), dry_run) in cases.iter().zip(&entries).zip(&mut *dry_runs.borrow_mut()) {

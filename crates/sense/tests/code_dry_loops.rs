@@ -34,7 +34,7 @@ unsafe extern "C" fn play(entry: usize, argument: usize, launch: *mut Launch) {
     // SAFETY: `outcomes` registered the launch, the region is being launched, and the signatures are the fixture's.
     unsafe {
         let Launch { dry_run, out, members, outcomes } = &mut *launch;
-        let dry_run = dry_run.get_or_insert_with(|| DryRun::new(entry, query));
+        let dry_run = dry_run.get_or_insert_with(|| DryRun::new(entry, code_fixtures::snapshot(), query));
         for member in 0..*members {
             out.write([0.0; CELLS]);
             let said = dry_run.is_idle(argument, member, *members);

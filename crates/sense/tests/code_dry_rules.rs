@@ -11,7 +11,7 @@ fn assert_all(idle: bool, bodies: &[&str]) {
     let expand = |body: &&str| body.replace("ASK", "call omp_get_thread_num@PLT").replace("USE", "jz 9f; 9:") + "; ret";
     let entries = assemble(&bodies.iter().map(expand).collect::<Vec<_>>());
     for (body, entry) in bodies.iter().zip(entries) {
-        let (mut dry_run, mut memory) = (DryRun::new(entry, query), [0u64; 8]);
+        let (mut dry_run, mut memory) = (DryRun::new(entry, code_fixtures::snapshot(), query), [0u64; 8]);
         // The second run shows that the first left nothing behind.
         for _ in 0..2 {
             // SAFETY: the bodies read only their argument, and stay loaded.
@@ -118,7 +118,7 @@ fn refuses_what_would_fault() {
 #[test]
 fn refuses_what_is_not_code_even_on_another_thread() {
     static RETURN: u8 = 0xc3;
-    let mut dry_run = DryRun::new(&raw const RETURN as usize, query);
+    let mut dry_run = DryRun::new(&raw const RETURN as usize, code_fixtures::snapshot(), query);
     // SAFETY: nothing is read outside a module's code.
     assert!(!std::thread::spawn(move || unsafe { dry_run.is_idle(0, 1, 2) }).join().unwrap());
 }

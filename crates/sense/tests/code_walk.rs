@@ -34,7 +34,7 @@ fn known(address: usize) -> Known {
 
 fn prove_with(walker: &mut Walker, library: &Library, name: &str) -> Proof {
     // SAFETY: these tests unload nothing.
-    unsafe { walker.prove(library.symbol(name)) }
+    unsafe { walker.prove(library.symbol(name), &code_fixtures::snapshot()) }
 }
 
 fn prove(library: &Library, name: &str) -> Proof {
@@ -231,7 +231,7 @@ fn random_bytes_never_panic_the_walker() {
         let proof = unsafe {
             std::ptr::write_bytes(page as *mut u8, 0xc3, 4096);
             std::ptr::copy_nonoverlapping(bytes.as_ptr(), page as *mut u8, bytes.len());
-            Walker::new(known).prove(page)
+            Walker::new(known).prove(page, &code_fixtures::snapshot())
         };
         prop_assert!(proof.verdict.is_err() || proof.mix.instructions > 0);
         Ok(())

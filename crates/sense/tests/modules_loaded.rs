@@ -5,8 +5,8 @@ mod code_fixtures;
 
 use std::ffi::CStr;
 
-use code_fixtures::{Library, global_symbol};
-use trimtab_sense::modules::{self, Import, ImportKind, Module};
+use code_fixtures::{Library, global_symbol, snapshot};
+use trimtab_sense::modules::{Import, ImportKind, Module};
 
 fn libraries(flags: &str) -> (Library, Library) {
     let callee = Library::build("callee.c", "-O1");
@@ -19,7 +19,11 @@ fn import<'a>(module: &'a Module, name: &CStr) -> Import<'a> {
 
 fn bind(module: &Module, name: &CStr) -> Option<usize> {
     // SAFETY: the import is the module's, and these tests unload nothing.
-    unsafe { module.bind(&import(module, name), &modules::loaded()) }
+    unsafe { module.bind(&import(module, name), snapshot().modules()) }
+}
+
+fn containing(address: usize) -> Option<Module> {
+    snapshot().containing(address).cloned()
 }
 
 fn call(function: usize, argument: i32) -> i32 {
@@ -38,24 +42,24 @@ fn is_writable(address: usize) -> bool {
 
 #[test]
 fn the_executable_comes_first() {
-    let first = modules::loaded().remove(0);
+    let first = snapshot().modules()[0].clone();
     assert_eq!(first.path(), std::env::current_exe().unwrap());
-    assert_eq!(modules::containing(call as *const () as usize).as_ref(), Some(&first));
+    assert_eq!(containing(call as *const () as usize).as_ref(), Some(&first));
     assert!(first.undefined().any(|name| name == c"dl_iterate_phdr"));
-    assert_eq!(modules::containing(8), None);
+    assert_eq!(containing(8), None);
 }
 
 #[test]
 fn the_vdso_is_read_although_it_is_not_relocated() {
     // SAFETY: `getauxval` has no preconditions.
-    let vdso = modules::containing(unsafe { libc::getauxval(libc::AT_SYSINFO_EHDR) } as usize).unwrap();
+    let vdso = containing(unsafe { libc::getauxval(libc::AT_SYSINFO_EHDR) } as usize).unwrap();
     assert_eq!(vdso.soname(), Some(c"linux-vdso.so.1"));
     assert!(vdso.contains(vdso.defines(c"__vdso_clock_gettime").unwrap()));
 }
 
 #[test]
 fn definitions_have_the_default_version_and_the_selected_function() {
-    let libc = modules::containing(global_symbol(c"fopen")).unwrap();
+    let libc = containing(global_symbol(c"fopen")).unwrap();
     for name in [c"fopen", c"memcpy", c"strlen", c"realpath", c"pthread_cond_wait"] {
         assert_eq!(libc.defines(name), Some(global_symbol(name)), "{name:?}");
     }
@@ -82,7 +86,7 @@ fn dependencies_are_found_breadth_first() {
     let module = library.module();
     assert_eq!(module.soname(), Some(c"libimports.so.1"));
     assert_eq!(module.needed().last(), Some(c"libc.so.6"));
-    let found = module.dependencies(&modules::loaded());
+    let found = module.dependencies(snapshot().modules());
     assert_eq!(found[0], callee.module());
     let rest: Vec<_> = found[1..].iter().map(|module| module.soname().unwrap()).collect();
     assert_eq!(rest, [c"libc.so.6", c"ld-linux-x86-64.so.2"]);

@@ -88,6 +88,14 @@ cases! {
     threadless_waits: with_few_threads("threadless_waits.c", "0"),
     two_threads_can_start: with_few_threads("threads_run_out.c", "2"),
 
+    // Another thread holds a lock of the loader's.
+    fork_under_list_lock,
+    list_lock_held,
+    list_lock_held_with_protected_slots: case("list_lock_held.c").with(&["-Wl,-z,now,-z,relro"]),
+    load_lock_held: case("load_lock_held.c")
+        .library("constructor.so", Source::new("libs/constructor.c"))
+        .with(&["-rdynamic"]),
+
     // Other libraries, runtimes and compilers.
     address_sanitizer: case("other_builds.c").with(&["-fsanitize=address"]).may_give_notice(),
     clang: case("other_builds.c").by("clang").may_give_notice(),
@@ -96,6 +104,9 @@ cases! {
     library_replaced: case("library_replaced.c")
         .library("harmless.so", COUNTER.with(&["-falign-functions=1024"]))
         .library("thread_local.so", COUNTER.with(&["-falign-functions=1024", "-DTHREAD_LOCAL"])),
+    library_replaced_unseen: case("library_replaced.c")
+        .library("harmless.so", COUNTER.with(&["-falign-functions=1024"]))
+        .library("thread_local.so", COUNTER.with(&["-falign-functions=1024", "-DTHREAD_LOCAL", "-nostartfiles"])),
     offload: case("offload.c").library("liboffload.so", OFFLOAD).with(&["liboffload.so"]).may_give_notice(),
     private_runtimes: case("private_runtimes.c")
         .bundling(&["libgomp-a.so", "libgomp-b.so"])

@@ -1,7 +1,7 @@
 //! The runtime is really in charge, so the cases mean something, and it reads the environment as libgomp does.
 
 use crate::launch::{directly, under_trimtab};
-use crate::program::Program;
+use crate::program::{Program, Source};
 
 #[test]
 fn regions_come_to_us_unless_trimtab_is_off() {
@@ -16,6 +16,19 @@ fn forcing_decides_whether_members_are_carried() {
     let program = Program::from_file("probes/carrier.c");
     assert_eq!(under_trimtab(&program, &[("TRIMTAB_FORCE", "threads=1")]).quiet_output(), "carried\n");
     assert_eq!(under_trimtab(&program, &[("TRIMTAB_FORCE", "own,sleep,gathered")]).quiet_output(), "own\n");
+}
+
+#[test]
+fn an_opened_library_is_carried_only_if_the_hook_saw_it() {
+    let program = Program::empty();
+    // With libgomp loaded beforehand, the `dlopen` brings no other module that would call the hook.
+    program.build_executable(Source::new("probes/opener.c").with(&["-Wl,--no-as-needed", "-lgomp"]));
+    program.build_library("seen.so", Source::new("probes/carrier.c"));
+    program.build_library("unseen.so", Source::new("probes/carrier.c").with(&["-nostartfiles"]));
+    for (library, expected) in [("./seen.so", "carried\n"), ("./unseen.so", "own\n")] {
+        let variables = [("PROBE", library), ("TRIMTAB_FORCE", "threads=1")];
+        assert_eq!(under_trimtab(&program, &variables).quiet_output(), expected, "{library}");
+    }
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! The modules that use OpenMP, the runtime that each links, and who serves it.
 
 use std::ffi::CStr;
+use std::sync::Arc;
 
-use trimtab_sense::modules::{self, Module};
+use trimtab_sense::modules::{Module, Snapshot};
 
 use super::domain::Domain;
 use super::relay;
@@ -38,7 +39,7 @@ enum Route {
 
 /// Every `Module` here is dropped before it is used again once it has been unloaded.
 pub struct Registry {
-    generation: (u64, u64),
+    snapshot: Option<Arc<Snapshot>>,
     /// The bases of the modules that have been surveyed, sorted.
     seen: Vec<usize>,
     runtimes: Vec<Runtime>,
@@ -51,7 +52,7 @@ pub struct Registry {
 impl Registry {
     pub const fn new() -> Registry {
         Registry {
-            generation: (0, 0),
+            snapshot: None,
             seen: Vec::new(),
             runtimes: Vec::new(),
             clients: Vec::new(),
@@ -60,12 +61,17 @@ impl Registry {
         }
     }
 
-    pub fn forget_unloaded(&mut self) {
-        let unloads = modules::generation().1;
-        if std::mem::replace(&mut self.generation.1, unloads) == unloads {
+    pub fn snapshot(&mut self) -> &Arc<Snapshot> {
+        self.snapshot.get_or_insert_default()
+    }
+
+    /// Takes a later snapshot, and forgets the modules that it lacks.
+    pub fn adopt(&mut self, snapshot: Snapshot) {
+        let unloads = snapshot.unloads();
+        if std::mem::replace(self.snapshot.get_or_insert_default(), Arc::new(snapshot)).unloads() == unloads {
             return;
         }
-        let mut bases: Vec<usize> = modules::with_loaded(|all| all.iter().map(Module::base).collect());
+        let mut bases: Vec<usize> = self.snapshot().modules().iter().map(Module::base).collect();
         bases.sort_unstable();
         let is_loaded = |base: usize| bases.binary_search(&base).is_ok();
         self.seen.retain(|&base| is_loaded(base));
@@ -78,14 +84,9 @@ impl Registry {
     }
 
     /// Deals with the modules that have appeared since the last survey.
-    pub fn survey(&mut self) {
-        let generation = modules::generation();
-        if generation == self.generation {
-            return;
-        }
-        self.forget_unloaded();
-        self.generation = generation;
-        let all = modules::loaded();
+    pub fn survey(&mut self, snapshot: Snapshot) {
+        let all = snapshot.modules().to_vec();
+        self.adopt(snapshot);
         let Some(ours) = all.iter().find(|module| module.contains(Registry::new as *const () as usize)).cloned() else {
             return;
         };
@@ -196,9 +197,8 @@ impl Registry {
     }
 
     pub fn domain_at(&mut self, address: usize) -> Domain {
-        self.forget_unloaded();
-        let client = modules::containing(address)
-            .and_then(|module| self.clients.iter().find(|client| client.module.base() == module.base()));
+        let base = self.snapshot().containing(address).map(Module::base);
+        let client = self.clients.iter().find(|client| Some(client.module.base()) == base);
         client.and_then(|client| self.runtime(client.runtime)?.domain).unwrap_or(Domain::ANY)
     }
 }

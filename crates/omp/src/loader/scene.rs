@@ -72,7 +72,7 @@ impl Scene {
     ) -> usize {
         let mut elsewhere = 0;
         for import in module.imports().filter(|import| is_openmp(import.name) && wanted(import.name)) {
-            // SAFETY: the module is loaded and relocated, and the new target has the import's signature.
+            // SAFETY: the module is loaded and relocated, the registry is held, and the target has the right signature.
             unsafe {
                 if module.bind(&import, &self.all).is_some_and(|bound| !self.ours.contains(bound)) {
                     elsewhere += 1;

@@ -7,7 +7,7 @@ use trimtab_pool::undisturbed;
 use trimtab_sense::code::{DryRun, Query};
 
 use crate::abi::routines::{omp_get_num_threads, omp_get_num_threads_, omp_get_thread_num, omp_get_thread_num_};
-use crate::loader::relay;
+use crate::loader::{self, relay};
 use crate::process::settings;
 use crate::team::Setting;
 
@@ -36,7 +36,8 @@ impl IdleMembers {
         let mut idle = 0;
         if setting.seating.is_none() && !settings().cancellation {
             idle = undisturbed(|| {
-                let dry_run = self.dry_run.get_or_insert_with(|| Box::new(DryRun::new(body, query)));
+                let dry_run =
+                    self.dry_run.get_or_insert_with(|| Box::new(DryRun::new(body, loader::snapshot(), query)));
                 // SAFETY: passed on from the caller.
                 (1..members)
                     .rev()

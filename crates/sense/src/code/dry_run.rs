@@ -1,6 +1,9 @@
 //! Proves, just before a launch, that a member would return without doing anything.
 
+use std::sync::Arc;
+
 use super::arch::Interpreter;
+use crate::modules::Snapshot;
 
 /// A question that a member may ask the runtime and still be idle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,11 +18,11 @@ pub enum Query {
 pub struct DryRun(Option<Interpreter>);
 
 impl DryRun {
-    /// Prepares for the function at `entry`. Only this reads the loader's list of modules.
+    /// Prepares for the function at `entry`. Outside the modules in `loaded`, no member is found idle.
     ///
     /// `query` is given the address in a PLT or GOT slot at every call through one, so it should be quick.
-    pub fn new(entry: usize, query: fn(usize) -> Option<Query>) -> Self {
-        Self(Interpreter::new(entry, query))
+    pub fn new(entry: usize, loaded: Arc<Snapshot>, query: fn(usize) -> Option<Query>) -> Self {
+        Self(Interpreter::new(entry, loaded, query))
     }
 
     /// Whether calling `entry(argument)` now, as this member, would return having done nothing that anyone could

@@ -1,11 +1,12 @@
 //! The modules that walks have entered, and where their slots lead.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::hash::AddressMap;
 use super::trust::{self, Trust};
 use super::{Gate, Known, Refusal};
-use crate::modules::{self, Import, ImportKind, Module, Slot, Slots};
+use crate::modules::{Import, ImportKind, Module, Slot, Slots, Snapshot};
 
 /// What a call through a slot amounts to.
 #[derive(Clone, Copy)]
@@ -32,7 +33,6 @@ struct Link {
 
 struct Image {
     module: Module,
-    /// A copy, so that finding an image reads no other module's memory.
     segments: Vec<(Range<usize>, u32)>,
     slots: Slots,
 }
@@ -40,20 +40,22 @@ struct Image {
 pub(super) struct Linkage {
     known: fn(usize) -> Known,
     images: Vec<Image>,
-    /// For binding; listed when first needed.
-    loaded: Vec<Module>,
+    loaded: Arc<Snapshot>,
     callees: AddressMap<Result<Callee, Refusal>>,
     links: AddressMap<Link>,
 }
 
 impl Linkage {
-    pub fn new(known: fn(usize) -> Known) -> Self {
-        Self { known, images: Vec::new(), loaded: Vec::new(), callees: <_>::default(), links: <_>::default() }
+    pub fn new(known: fn(usize) -> Known, loaded: Arc<Snapshot>) -> Self {
+        Self { known, images: Vec::new(), loaded, callees: <_>::default(), links: <_>::default() }
     }
 
-    /// Forgets the list of modules, which has grown.
-    pub fn relist(&mut self) {
-        self.loaded.clear();
+    /// Goes on with another snapshot, and says whether all that was learnt so far holds in it.
+    pub fn adopt(&mut self, loaded: &Arc<Snapshot>) -> bool {
+        let before = std::mem::replace(&mut self.loaded, Arc::clone(loaded));
+        let is_there =
+            |image: &Image| image.segments.iter().take(1).all(|(at, _)| loaded.containing(at.start).is_some());
+        before.unloads() == loaded.unloads() && self.images.iter().all(is_there)
     }
 
     /// The segment of readable, unchanging code at `address`, and its module.
@@ -94,11 +96,8 @@ impl Linkage {
 
     fn link(&mut self, image: usize, import: &Import) -> Result<Callee, Refusal> {
         let name = import.name.to_string_lossy().into_owned();
-        if self.loaded.is_empty() {
-            self.loaded = modules::loaded();
-        }
         // SAFETY: the import is this module's, and code that the walk can reach is relocated and stays loaded.
-        let bound = unsafe { self.images[image].module.bind(import, &self.loaded) };
+        let bound = unsafe { self.images[image].module.bind(import, self.loaded.modules()) };
         let Some(value) = bound else { return Err(Refusal::UnknownCallee(name)) };
         // Any other slot's value is also the function's address, which the program may compare.
         let can_gate = import.kind == ImportKind::Call;
@@ -127,10 +126,8 @@ impl Linkage {
     fn image(&mut self, address: usize) -> Option<usize> {
         let has_address = |image: &Image| image.segments.iter().any(|(range, _)| range.contains(&address));
         self.images.iter().position(has_address).or_else(|| {
-            let module = modules::containing(address)?;
+            let module = self.loaded.containing(address)?.clone();
             let segments = module.segments(libc::PT_LOAD).collect();
-            // Parses the dynamic section once, for every copy of the handle.
-            module.soname();
             self.images.push(Image { module, segments, slots: Slots::default() });
             Some(self.images.len() - 1)
         })

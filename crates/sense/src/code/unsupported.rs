@@ -1,8 +1,11 @@
 //! Architectures whose code we cannot read: every function is refused.
 
+use std::sync::Arc;
+
 use super::function::{Exit, Flow, Tally};
 use super::linkage::Linkage;
 use super::{Query, Refusal};
+use crate::modules::Snapshot;
 
 #[derive(Default)]
 pub(super) struct Reader {}
@@ -27,7 +30,7 @@ impl Reader {
 pub(super) enum Interpreter {}
 
 impl Interpreter {
-    pub fn new(_: usize, _: fn(usize) -> Option<Query>) -> Option<Self> {
+    pub fn new(_: usize, _: Arc<Snapshot>, _: fn(usize) -> Option<Query>) -> Option<Self> {
         None
     }
 

@@ -1,12 +1,14 @@
 //! Turns the explored call graph into proofs.
 
+use std::sync::Arc;
+
 use super::arch::Reader;
 use super::function::Tally;
 use super::graph::{Exhausted, Graph};
 use super::hash::AddressSet;
 use super::linkage::Linkage;
 use super::{Known, Proof};
-use crate::modules;
+use crate::modules::Snapshot;
 
 /// How many callees one proof may gate for their size alone. Each costs a whole budget of instructions.
 const LARGE_CALLEES: usize = 2;
@@ -16,7 +18,6 @@ const LARGE_CALLEES: usize = 2;
 /// It forgets all that by itself when a module has been unloaded.
 pub struct Walker {
     known: fn(usize) -> Known,
-    generation: (u64, u64),
     graph: Graph,
     linkage: Linkage,
     reader: Reader,
@@ -25,27 +26,17 @@ pub struct Walker {
 impl Walker {
     /// A walker that asks `known` about the value of each slot that it meets.
     pub fn new(known: fn(usize) -> Known) -> Self {
-        Self {
-            known,
-            generation: (0, 0),
-            graph: Graph::default(),
-            linkage: Linkage::new(known),
-            reader: Reader::default(),
-        }
+        Self { known, graph: Graph::default(), linkage: Linkage::new(known, Arc::default()), reader: Reader::default() }
     }
 
-    /// Walks the function at `entry`, and binds the lazy slots that it can call.
+    /// Walks the function at `entry`, and binds the lazy slots that it can call. It enters only modules in `loaded`.
     ///
     /// # Safety
     /// The module at `entry` and those that it calls must be relocated, and stay loaded during the call.
-    pub unsafe fn prove(&mut self, entry: usize) -> Proof {
-        let generation = modules::generation();
-        if generation.1 != self.generation.1 {
-            *self = Self::new(self.known);
-        } else if generation != self.generation {
-            self.linkage.relist();
+    pub unsafe fn prove(&mut self, entry: usize, loaded: &Arc<Snapshot>) -> Proof {
+        if !self.linkage.adopt(loaded) {
+            *self = Self { linkage: Linkage::new(self.known, Arc::clone(loaded)), ..Self::new(self.known) };
         }
-        self.generation = generation;
         let root = self.explore(entry);
         self.gather(root)
     }

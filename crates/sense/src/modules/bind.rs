@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::dynamic::element;
-use super::{Import, ImportKind, Module, arch, list};
+use super::{Import, ImportKind, Module, arch};
 
 impl Module {
     /// The address that a call through the slot reaches. A lazy slot is bound now, by the loader's own resolver.
@@ -15,7 +15,8 @@ impl Module {
     /// and that this one does not link.
     ///
     /// # Safety
-    /// `import` must come from this module, which must be relocated and stay loaded.
+    /// `import` must come from this module, which must be relocated and stay loaded. `loaded` must have been listed
+    /// while it was. Of those, only the modules that count are read, so the others may be unloaded at any time.
     pub unsafe fn bind(&self, import: &Import, loaded: &[Module]) -> Option<usize> {
         // SAFETY: the slot is in this module.
         let value = unsafe { load(import.slot) };
@@ -24,12 +25,9 @@ impl Module {
         };
         // SAFETY: a lazy module's table starts with three words, of which the loader filled the last two.
         let [_, link_map, resolver] = unsafe { element::<[usize; 3]>(self.dynamic().plt_got, 0) };
-        let fixup = arch::fixup(resolver)?;
+        let fixup = arch::fixup(resolver, loaded)?;
         // The resolver ends the process when it finds no definition.
-        let defined = list::pinned(|| match loaded.first() {
-            Some(first) if first.unloads == list::generation().1 => self.is_defined(import, loaded),
-            _ => self.is_defined(import, &list::loaded()),
-        });
+        let defined = self.is_defined(import, loaded);
         // SAFETY: these are the arguments that the module's own PLT passes, and the look-up will succeed.
         let target = defined.then(|| keeping_errno(|| unsafe { fixup(link_map, index) }))?;
         (target != 0).then_some(target)

@@ -1,33 +1,12 @@
-//! The loader's list of modules.
+//! The loader's list of modules. Everything here takes the list's lock.
 
 use std::ffi::{c_int, c_void};
 use std::ops::ControlFlow;
 
-use super::Module;
-
-/// The loaded modules in load order, the executable first.
-pub fn loaded() -> Vec<Module> {
-    let mut modules = Vec::new();
-    visit(|info| {
-        if modules.is_empty() {
-            modules.reserve(info.dlpi_adds.saturating_sub(info.dlpi_subs).min(4096) as usize);
-        }
-        modules.push(Module::new(info));
-        ControlFlow::Continue(())
-    });
-    modules
-}
-
-/// Runs `read` on the loaded modules while no other thread can unload one.
-///
-/// `read` holds up every `dlopen` and `dlclose`, so it must not wait for another thread or call [`Module::bind`].
-/// If it panics, the process aborts.
-pub fn with_loaded<T>(read: impl FnOnce(&[Module]) -> T) -> T {
-    pinned(|| read(&loaded()))
-}
-
 /// How many modules have ever been loaded, and how many unloaded.
-pub fn generation() -> (u64, u64) {
+pub(super) type Generation = (u64, u64);
+
+pub(super) fn generation() -> Generation {
     let mut counts = (0, 0);
     visit(|info| {
         counts = (info.dlpi_adds, info.dlpi_subs);
@@ -36,24 +15,15 @@ pub fn generation() -> (u64, u64) {
     counts
 }
 
-/// The module with a segment at `address`.
-pub fn containing(address: usize) -> Option<Module> {
-    let mut found = None;
+/// What `read` makes of each module, in load order. No module is unloaded meanwhile.
+pub(super) fn map<T>(mut read: impl FnMut(&libc::dl_phdr_info) -> T) -> (Vec<T>, Generation) {
+    let (mut all, mut counts) = (Vec::new(), (0, 0));
     visit(|info| {
-        found = Some(Module::new(info)).filter(|module| module.contains(address));
-        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        counts = (info.dlpi_adds, info.dlpi_subs);
+        all.push(read(info));
+        ControlFlow::Continue(())
     });
-    found
-}
-
-/// Runs `work` under the list's lock, which is recursive and which the loader takes to unmap a module.
-pub(super) fn pinned<T>(work: impl FnOnce() -> T) -> T {
-    let (mut work, mut result) = (Some(work), None);
-    visit(|_| {
-        result = work.take().map(|work| work());
-        ControlFlow::Break(())
-    });
-    result.expect("the list always holds the executable")
+    (all, counts)
 }
 
 fn visit<F: FnMut(&libc::dl_phdr_info) -> ControlFlow<()>>(mut visitor: F) {

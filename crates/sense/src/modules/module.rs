@@ -5,37 +5,40 @@ use std::fmt;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use libc::Elf64_Phdr;
 
-use super::dynamic::Dynamic;
+use super::dynamic::{Dynamic, table};
 
 /// A cheap handle to a loaded executable or shared library.
 ///
-/// It points into the module and does not keep it loaded, so it must not be used after the module is unloaded.
-/// [`generation`](super::generation) tells when that may have happened; [`with_loaded`](super::with_loaded) prevents it.
+/// It does not keep the module loaded. Its path, soname and segments' addresses are copies, which outlast the module.
+/// All else points into the module, and must not be used after that is unloaded.
 #[derive(Clone)]
 pub struct Module {
     base: usize,
-    headers: usize,
-    header_count: u16,
-    name: usize,
-    /// How many modules had been unloaded when this handle was made.
-    pub(super) unloads: u64,
-    dynamic: OnceLock<Dynamic>,
+    /// Where the loader keeps the program headers, which no two loaded modules share.
+    pub(super) key: usize,
+    headers: Arc<[Elf64_Phdr]>,
+    name: Arc<[u8]>,
+    soname: Option<Arc<CStr>>,
+    dynamic: Dynamic,
 }
 
 impl Module {
+    /// Only for a callback of `dl_iterate_phdr`, during which the module stays loaded.
     pub(super) fn new(info: &libc::dl_phdr_info) -> Self {
-        Self {
-            base: info.dlpi_addr as usize,
-            headers: info.dlpi_phdr as usize,
-            header_count: info.dlpi_phnum,
-            name: info.dlpi_name as usize,
-            unloads: info.dlpi_subs,
-            dynamic: OnceLock::new(),
-        }
+        let key = info.dlpi_phdr as usize;
+        // SAFETY: the loader gives the program headers with their count.
+        let headers = unsafe { table::<Elf64_Phdr>(key, info.dlpi_phnum.into()) }.into();
+        // SAFETY: the loader's name for a module is a C string.
+        let name = if info.dlpi_name.is_null() { c"" } else { unsafe { CStr::from_ptr(info.dlpi_name) } };
+        let (base, name) = (info.dlpi_addr as usize, name.to_bytes().into());
+        let mut this = Self { base, key, headers, name, soname: None, dynamic: Dynamic::default() };
+        this.dynamic = Dynamic::parse(&this);
+        this.soname = this.dynamic.soname().map(Arc::from);
+        this
     }
 
     /// What the loader added to the addresses in the file; zero for a position-dependent executable.
@@ -58,12 +61,12 @@ impl Module {
         if self.is_executable() {
             return std::env::current_exe().unwrap_or_default();
         }
-        OsStr::from_bytes(self.name()).into()
+        OsStr::from_bytes(&self.name).into()
     }
 
     /// The name that the module gives itself.
     pub fn soname(&self) -> Option<&CStr> {
-        self.dynamic().soname()
+        self.soname.as_deref()
     }
 
     /// The names of the libraries that the module links directly.
@@ -82,8 +85,7 @@ impl Module {
         let mut next = 0;
         while let Some(&name) = names.get(next) {
             next += 1;
-            let index = (loaded.iter().position(|module| module.soname() == Some(name)))
-                .or_else(|| loaded.iter().position(|module| module.has_file_name(name.to_bytes())));
+            let index = index_of(name, loaded);
             let Some(index) = index.filter(|index| loaded[*index] != *self && !found.contains(index)) else { continue };
             found.push(index);
             for name in loaded[index].needed() {
@@ -118,9 +120,7 @@ impl Module {
     }
 
     pub(super) fn headers(&self, kind: u32) -> impl Iterator<Item = &Elf64_Phdr> {
-        // SAFETY: the loader keeps the program headers for as long as the module is loaded.
-        let headers = unsafe { super::dynamic::table::<Elf64_Phdr>(self.headers, self.header_count.into()) };
-        headers.iter().filter(move |header| header.p_type == kind)
+        self.headers.iter().filter(move |header| header.p_type == kind)
     }
 
     pub(super) fn range(&self, header: &Elf64_Phdr) -> Range<usize> {
@@ -129,29 +129,30 @@ impl Module {
     }
 
     pub(super) fn dynamic(&self) -> &Dynamic {
-        self.dynamic.get_or_init(|| Dynamic::parse(self))
+        &self.dynamic
     }
 
     pub(super) fn is_executable(&self) -> bool {
-        self.name().is_empty()
+        self.name.is_empty()
     }
 
     fn has_file_name(&self, name: &[u8]) -> bool {
-        self.name().strip_suffix(name).is_some_and(|directory| matches!(directory.last(), None | Some(b'/')))
+        self.name.strip_suffix(name).is_some_and(|directory| matches!(directory.last(), None | Some(b'/')))
     }
+}
 
-    fn name(&self) -> &[u8] {
-        if self.name == 0 {
-            return b"";
-        }
-        // SAFETY: the loader keeps the name, a C string, for as long as the module is loaded.
-        unsafe { CStr::from_ptr(self.name as *const _) }.to_bytes()
-    }
+/// The module that a dependency's name stands for. A wrong guess could be unloaded while its tables are read, so a file
+/// name that several modules have stands for none.
+fn index_of(name: &CStr, loaded: &[Module]) -> Option<usize> {
+    loaded.iter().position(|module| module.soname() == Some(name)).or_else(|| {
+        let mut namesakes = (0..loaded.len()).filter(|&index| loaded[index].has_file_name(name.to_bytes()));
+        namesakes.next().filter(|_| namesakes.next().is_none())
+    })
 }
 
 impl PartialEq for Module {
     fn eq(&self, other: &Self) -> bool {
-        self.headers == other.headers
+        self.key == other.key
     }
 }
 

@@ -3,8 +3,8 @@
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::Module;
 use super::bind::keeping_errno;
-use super::{Module, list};
 
 impl Module {
     /// Stores `target` in `slot` atomically, lifting the loader's write protection meanwhile. `errno` is preserved.
@@ -14,6 +14,7 @@ impl Module {
     ///
     /// # Safety
     /// The module must be relocated and stay loaded, and `target` must suit every use that it makes of the slot.
+    /// Calls for one module must not overlap, or one may protect the page under another.
     pub unsafe fn redirect(&self, slot: usize, target: usize) -> io::Result<()> {
         let writable = self.segments(libc::PT_LOAD).any(|(range, flags)| {
             flags & libc::PF_W != 0 && range.contains(&slot) && range.end - slot >= size_of::<usize>()
@@ -37,18 +38,15 @@ impl Module {
             let status = unsafe { libc::mprotect(page_of(slot) as *mut _, page_size, protection) };
             if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
         };
-        // The list's lock keeps one caller from protecting the page under another, even in a second copy of this code.
-        list::pinned(|| {
-            keeping_errno(|| {
-                let protected = !is_writable(slot);
-                protect(libc::PROT_READ | libc::PROT_WRITE)?;
-                store();
-                if protected {
-                    // The store is done, and a page that stays writable harms nobody.
-                    let _ = protect(libc::PROT_READ);
-                }
-                Ok(())
-            })
+        keeping_errno(|| {
+            let protected = !is_writable(slot);
+            protect(libc::PROT_READ | libc::PROT_WRITE)?;
+            store();
+            if protected {
+                // The store is done, and a page that stays writable harms nobody.
+                let _ = protect(libc::PROT_READ);
+            }
+            Ok(())
         })
     }
 }

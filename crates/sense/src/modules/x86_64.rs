@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::Module;
 use super::imports::Relocation;
 
 /// glibc's `_dl_fixup`: binds the PLT relocation with this index in this link map, and returns the target.
@@ -27,12 +28,12 @@ pub(super) unsafe fn select(selector: usize) -> Option<usize> {
 }
 
 /// The function that the lazy resolver at `resolver` wraps, if it is glibc's plain resolver.
-pub(super) fn fixup(resolver: usize) -> Option<Fixup> {
+pub(super) fn fixup(resolver: usize, loaded: &[Module]) -> Option<Fixup> {
     // The last resolver recognised, and its function. A process has one plain resolver, so the pair cannot tear.
     static RESOLVER: AtomicUsize = AtomicUsize::new(0);
     static FIXUP: AtomicUsize = AtomicUsize::new(0);
     if resolver == 0 || RESOLVER.load(Ordering::Acquire) != resolver {
-        let loader = super::containing(resolver)?;
+        let loader = loaded.iter().find(|module| module.contains(resolver))?;
         let fixup = resolver.wrapping_add_signed(call_offset(loader.constant_bytes(resolver)?)?);
         FIXUP.store(loader.contains(fixup).then_some(fixup)?, Ordering::Relaxed);
         RESOLVER.store(resolver, Ordering::Release);

@@ -8,9 +8,10 @@ pub mod dry;
 use std::ffi::{CStr, CString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use tempfile::TempDir;
-use trimtab_sense::modules::{self, Module};
+use trimtab_sense::modules::{Module, Snapshot};
 
 /// A shared library, loaded lazily and in a scope of its own.
 pub struct Library {
@@ -54,13 +55,17 @@ impl Library {
     }
 
     pub fn module(&self) -> Module {
-        modules::with_loaded(|all| all.iter().find(|module| module.path() == self.path).cloned()).unwrap()
+        snapshot().modules().iter().find(|module| module.path() == self.path).unwrap().clone()
     }
 
     pub fn unload(self) {
         // SAFETY: the handle is open, and is not used again.
         assert_eq!(unsafe { libc::dlclose(self.handle as *mut _) }, 0);
     }
+}
+
+pub fn snapshot() -> Arc<Snapshot> {
+    Arc::new(Snapshot::take())
 }
 
 /// What the loader finds for `name` in the global scope.

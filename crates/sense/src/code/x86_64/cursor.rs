@@ -28,7 +28,7 @@ impl Cursor {
         Some(Self { segment: Some(open(address, linkage).ok()?) })
     }
 
-    /// Decodes only within the segment last read, so it never asks the loader.
+    /// Decodes only within the segment last read.
     pub fn nearby(&mut self, address: usize) -> Option<Instruction> {
         let (range, decoder) = self.segment.as_mut().filter(|(range, _)| range.contains(&address))?;
         let mut instruction = Instruction::default();

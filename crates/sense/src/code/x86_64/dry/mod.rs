@@ -9,6 +9,8 @@ mod stack;
 mod translate;
 mod word;
 
+use std::sync::Arc;
+
 use self::arithmetic::{add, divide, multiply, raised, shift, subtract};
 use self::flags::Flags;
 use self::machine::Machine;
@@ -16,6 +18,7 @@ use self::op::{Kind, Op, RAX, RBP, RDX, RSP};
 use self::program::Program;
 use self::word::{Word, signed};
 use crate::code::Query;
+use crate::modules::Snapshot;
 
 /// A member that needs more is better woken.
 const MOST_STEPS: u32 = 200;
@@ -27,8 +30,8 @@ pub(in crate::code) struct Interpreter {
 }
 
 impl Interpreter {
-    pub fn new(entry: usize, query: fn(usize) -> Option<Query>) -> Option<Self> {
-        Some(Self { program: Program::new(entry)?, machine: Machine::new(), query })
+    pub fn new(entry: usize, loaded: Arc<Snapshot>, query: fn(usize) -> Option<Query>) -> Option<Self> {
+        Some(Self { program: Program::new(entry, loaded)?, machine: Machine::new(), query })
     }
 
     /// # Safety

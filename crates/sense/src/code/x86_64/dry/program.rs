@@ -1,11 +1,14 @@
 //! The ops of one function, each decoded when a run first reaches it.
 
+use std::sync::Arc;
+
 use super::super::cursor::Cursor;
 use super::op::{Kind, Op};
 use super::translate::translate;
 use crate::code::Known;
 use crate::code::hash::AddressMap;
 use crate::code::linkage::Linkage;
+use crate::modules::Snapshot;
 
 /// Bounds the memory spent on a function with many paths.
 const MOST_OPS: usize = 2048;
@@ -18,8 +21,8 @@ pub(super) struct Program {
 }
 
 impl Program {
-    pub fn new(entry: usize) -> Option<Self> {
-        let cursor = Cursor::at(entry, &mut Linkage::new(|_| Known::No))?;
+    pub fn new(entry: usize, loaded: Arc<Snapshot>) -> Option<Self> {
+        let cursor = Cursor::at(entry, &mut Linkage::new(|_| Known::No, loaded))?;
         let mut this = Self { ops: Vec::new(), indices: AddressMap::default(), cursor };
         this.index(entry as u64);
         Some(this)
