@@ -1,4 +1,15 @@
-//! Named choices for C, C++ and Fortran.
+//! Named choices for C, C++ and Fortran: a thin adapter of [`trimtab::choice`].
+//!
+//! `include/trimtab.h` is generated from this crate, comments included. Its preamble, in `cbindgen.toml`, says what
+//! callers must guarantee about pointers, which is the safety contract of every function here.
+
+#![allow(non_camel_case_types, clippy::missing_safety_doc)]
+
+mod arguments;
+mod choice;
+mod feature;
+mod scope;
+mod status;
 
 use std::ffi::c_char;
 
