@@ -10,6 +10,7 @@ pub mod lattice;
 mod load;
 mod memory;
 mod model;
+pub mod pace;
 mod samples;
 
 pub use budget::Budget;

@@ -15,9 +15,14 @@ pub struct Reading(u64);
 const STARVED: u64 = 1 << 61;
 const CONTENDED: u64 = 1 << 62;
 /// The sentinel has stopped ticking, and the next launch must wake it.
+#[cfg(feature = "regions")]
 const DOZING: u64 = 1 << 63;
 
 impl Conditions {
+    pub const fn new() -> Conditions {
+        Conditions(AtomicU64::new(0))
+    }
+
     #[inline]
     pub fn read(&self) -> Reading {
         Reading(self.0.load(Relaxed))
@@ -31,6 +36,7 @@ impl Conditions {
         }
     }
 
+    #[cfg(feature = "regions")]
     pub fn set_dozing(&self, dozing: bool) {
         if dozing {
             self.0.fetch_or(DOZING, Relaxed)
@@ -42,6 +48,7 @@ impl Conditions {
 
 impl Reading {
     /// Differs from every real reading.
+    #[cfg(feature = "regions")]
     pub const NEVER: Reading = Reading(u64::MAX);
 
     pub fn context(self) -> Context {
@@ -54,6 +61,7 @@ impl Reading {
         }
     }
 
+    #[cfg(feature = "regions")]
     pub fn is_dozing(self) -> bool {
         self.0 & DOZING != 0
     }

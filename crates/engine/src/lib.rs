@@ -1,64 +1,14 @@
 //! The process-wide loop of sense, decide, run and record.
 //!
-//! Each thread that opens regions has an [`Opener`], and for each site a [`Tuner`]; neither is shared, so launches
-//! write no common cache line. One sentinel thread senses the load, rescues stalled teams and saves the records.
+//! Both doors estimate the load in one way, publish it in one word, and keep what they learn of a site with the
+//! thread that launches it. [`loops`] serves the Rust library, and is portable. The `regions` feature serves OpenMP.
 
 mod conditions;
-mod force;
-mod journal;
-mod opener;
+pub mod loops;
+#[cfg(feature = "regions")]
+mod regions;
+#[cfg(target_os = "linux")]
 mod senses;
-mod sentinel;
-mod shared;
-mod stats;
-mod suspension;
-mod tuner;
-mod watch;
 
-use trimtab_sense::machine::CpuSet;
-use trimtab_space::Site;
-
-pub use opener::Opener;
-pub use shared::{finish, forget_parent, note};
-pub use tuner::Tuner;
-
-/// What the user's settings have fixed.
-#[derive(Clone, Debug, Default)]
-pub struct Rules {
-    /// How long threads stay awake when they wait, and the variable that says so.
-    pub awake_ns: Option<(&'static str, u64)>,
-    /// Members are bound to places among these CPUs.
-    pub bound_to: Option<CpuSet>,
-}
-
-/// What is known of a site's code.
-#[derive(Clone, Debug, Default)]
-pub struct SiteInfo {
-    /// The site.
-    pub site: Site,
-    /// The file that holds it.
-    pub module_path: String,
-    /// Why its members must stay on their own threads, unless they are proved safe to carry.
-    pub not_carried: Option<String>,
-    /// Whether carried members may touch the x87 unit.
-    pub x87: bool,
-}
-
-impl SiteInfo {
-    /// Whether its members are proved safe to carry.
-    #[inline]
-    pub fn is_carriable(&self) -> bool {
-        self.not_carried.is_none()
-    }
-}
-
-/// What a launch did with loops whose schedule the standard leaves open.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Dealt {
-    /// Chunks were handed out in batches and stolen.
-    pub stolen: bool,
-    /// A `schedule(runtime)` loop followed the user's setting.
-    pub by_user: bool,
-    /// The iterations of loops whose chunk size was ours to choose.
-    pub open_iterations: u64,
-}
+#[cfg(feature = "regions")]
+pub use regions::*;

@@ -2,15 +2,24 @@
 
 use trimtab_decide::{Demand, Load, Usage};
 use trimtab_pool::now_ns;
-use trimtab_sense::machine::{self, CpuSet, Quota};
+use trimtab_sense::machine::{self, CpuSet, Quota, ThreadId};
 use trimtab_space::Context;
-
-use crate::shared::Policy;
-use crate::watch::Watch;
 
 /// How often affinity and quota are read, and how often the process's cgroup is looked up.
 const LIMITS_NS: u64 = 25_000_000;
 const CGROUP_NS: u64 = 1_000_000_000;
+
+/// Our own threads, which are no load.
+pub trait Ours {
+    /// The threads that launch work. The CPUs that any of them may use are ours.
+    fn launchers(&self) -> Vec<ThreadId>;
+    /// Those and their helpers.
+    fn threads(&self) -> Vec<ThreadId>;
+    /// How many of them are using a core or waiting for one.
+    fn running(&self) -> u32;
+    /// How many launchers share the free cores.
+    fn rivals(&self, now: u64) -> u32;
+}
 
 pub struct Senses {
     load: Load,
@@ -26,10 +35,10 @@ pub struct Senses {
 }
 
 impl Senses {
-    pub fn new(policy: &Policy) -> Senses {
+    pub fn new(bound_to: Option<CpuSet>) -> Senses {
         Senses {
             load: Load::default(),
-            bound_to: policy.rules.bound_to.clone(),
+            bound_to,
             cpus: CpuSet::default(),
             online: machine::online_cpus(),
             cgroup: None,
@@ -40,31 +49,28 @@ impl Senses {
         }
     }
 
-    pub fn sense(&mut self, now: u64, watches: &[Watch]) -> Context {
+    /// Forgets the load, after a time in which nobody looked.
+    pub fn start_afresh(&mut self) {
+        self.load = Load::default();
+    }
+
+    /// `onlookers` are running threads that are neither ours nor load.
+    pub fn sense(&mut self, now: u64, ours: &(impl Ours + ?Sized), onlookers: u32) -> Context {
         let is_first = self.next_limits == 0;
         if now >= self.next_limits {
-            self.read_limits(now, watches);
+            self.read_limits(now, ours.launchers());
         }
-        let active = || watches.iter().filter(|watch| watch.is_active(now));
-        let mut openers: Vec<i32> = active().map(|watch| watch.post.thread).collect();
-        openers.sort_unstable();
-        openers.dedup();
-        // The first reading is taken by the opener, and the rest by the sentinel, which counts itself.
-        let awake: u32 =
-            watches.iter().map(|watch| watch.post.crew.awake_workers() + u32::from(watch.is_running)).sum();
-        let other_runnable = machine::runnable_threads().unwrap_or(0).saturating_sub(awake + u32::from(!is_first));
+        let running = ours.running() + onlookers;
+        let other_runnable = machine::runnable_threads().unwrap_or(0).saturating_sub(running);
         let cores = (self.cpus.len() as u32).max(1);
         let demand =
-            Demand { cores, online: self.online, quota: self.quota, other_runnable, openers: openers.len() as u32 };
+            Demand { cores, online: self.online, quota: self.quota, other_runnable, openers: ours.rivals(now) };
         self.load.update(now, demand, || {
             // The kernel takes long to write `/proc/stat` on a large machine.
             if is_first || now < self.next_usage {
                 return None;
             }
-            let mut threads: Vec<i32> = watches
-                .iter()
-                .flat_map(|watch| watch.post.crew.worker_ids().into_iter().chain([watch.post.thread]))
-                .collect();
+            let mut threads = ours.threads();
             threads.sort_unstable();
             threads.dedup();
             let before = machine::cpu_time_ns(0)?;
@@ -75,11 +81,11 @@ impl Senses {
         })
     }
 
-    fn read_limits(&mut self, now: u64, watches: &[Watch]) {
+    fn read_limits(&mut self, now: u64, launchers: Vec<ThreadId>) {
         let allowed = || {
-            watches
-                .iter()
-                .filter_map(|watch| machine::affinity(watch.post.thread).ok())
+            launchers
+                .into_iter()
+                .filter_map(|thread| machine::affinity(thread).ok())
                 .reduce(|all, more| all.union(&more))
         };
         if let Some(cpus) = self.bound_to.clone().or_else(allowed) {

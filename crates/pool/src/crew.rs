@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU32, AtomicU64, 
 use crossbeam_utils::CachePadded;
 use trimtab_space::Placement;
 
+use crate::clock::now_ns;
 use crate::fiber::Fiber;
 use crate::protocol::claim::Claim;
 use crate::protocol::event::{Event, Key};
 use crate::protocol::lock::{Guarded, Lock};
 use crate::protocol::tally::Tally;
-use crate::wait::{Patience, SharedPatience, now_ns};
+use crate::wait::{Patience, SharedPatience};
 
 /// What a crew's members do.
 pub trait Work: Sized + Send + Sync + 'static {

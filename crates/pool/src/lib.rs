@@ -1,27 +1,44 @@
-//! Teams of members and the threads that carry them. The pool takes orders and makes no choice.
+//! The threads that run loops, and with the `teams` feature OpenMP's teams. The pool takes orders and makes no choice.
 //!
-//! `README.md` beside this crate's manifest explains the protocol and why it cannot deadlock.
+//! `README.md` beside this crate's manifest explains the protocols and why they cannot deadlock.
 
-mod arch;
-mod crew;
-mod fiber;
-pub mod gate;
-mod phase;
+mod clock;
+pub mod loops;
+#[cfg(target_os = "linux")]
 mod placement;
 mod protocol;
-mod shield;
 mod sync;
-mod threadless;
 mod wait;
+
+pub use clock::now_ns;
+pub use wait::Patience;
+
+#[cfg(feature = "teams")]
+mod arch;
+#[cfg(feature = "teams")]
+mod crew;
+#[cfg(feature = "teams")]
+mod fiber;
+#[cfg(feature = "teams")]
+pub mod gate;
+#[cfg(feature = "teams")]
+mod phase;
+#[cfg(feature = "teams")]
+mod shield;
+#[cfg(feature = "teams")]
+mod threadless;
+#[cfg(feature = "teams")]
 mod worker;
 
-pub use arch::{set_word, word};
-pub use crew::{Crew, Incidents, Launch, Work};
-pub use fiber::go_home;
-pub use gate::in_signal_handler;
-pub use protocol::deal::{Deal, Hand, Schedule};
-pub use protocol::event::Key;
-pub use protocol::lock::{Guarded, Lock};
-pub use shield::{keeping_errno, undisturbed};
-pub use wait::{Patience, now_ns};
-pub use worker::spawn_thread;
+#[cfg(feature = "teams")]
+pub use {
+    arch::{set_word, word},
+    crew::{Crew, Incidents, Launch, Work},
+    fiber::go_home,
+    gate::in_signal_handler,
+    protocol::deal::{Deal, Hand, Schedule},
+    protocol::event::Key,
+    protocol::lock::{Guarded, Lock},
+    shield::{keeping_errno, undisturbed},
+    worker::spawn_thread,
+};

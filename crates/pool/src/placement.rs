@@ -6,7 +6,7 @@
 use trimtab_sense::machine::{self, CpuSet};
 use trimtab_space::Placement;
 
-use crate::wait::now_ns;
+use crate::clock::now_ns;
 
 /// A worker moves at most this often, in case the kernel keeps moving it back.
 const MOVE_INTERVAL_NS: u64 = 2_000_000;

@@ -3,14 +3,7 @@
 use std::hint::spin_loop;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Nanoseconds on the monotonic clock.
-#[inline]
-pub fn now_ns() -> u64 {
-    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: writes one `timespec`. The C library knows when the vDSO cannot be used, as under valgrind.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
-    now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64
-}
+use crate::clock::now_ns;
 
 /// What a waiting thread does before it sleeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,6 +22,10 @@ pub struct SharedPatience(AtomicU64);
 pub const LOOKS: u32 = 32;
 
 impl SharedPatience {
+    pub const fn new() -> SharedPatience {
+        SharedPatience(AtomicU64::new(0))
+    }
+
     #[inline]
     pub fn get(&self) -> Patience {
         let bits = self.0.load(Relaxed);
@@ -56,7 +53,7 @@ impl SharedPatience {
                 if ready() {
                     return true;
                 }
-                rustix::thread::sched_yield();
+                std::thread::yield_now();
             } else if spin(LOOKS, &mut ready) {
                 return true;
             }

@@ -1,5 +1,7 @@
 //! Facts about the machine, its load and the code in this process.
 
+#![cfg(target_os = "linux")]
+
 #[cfg(feature = "code")]
 pub mod code;
 pub mod machine;

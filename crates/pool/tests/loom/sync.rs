@@ -3,8 +3,9 @@
 use std::num::NonZeroU32;
 use std::ptr;
 
-pub use loom::sync::atomic::{AtomicU32, AtomicU64, Ordering, fence};
+pub use loom::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering, fence};
 use loom::sync::{Condvar, Mutex};
+pub use loom::thread::{Thread, current, park};
 
 pub const FAN_IN: u32 = 2;
 

@@ -16,5 +16,5 @@ pub use cpu_set::CpuSet;
 pub use identity::{host_name, machine_kind};
 pub use load::{idle_ticks, runnable_threads};
 pub use quota::Quota;
-pub use threads::{ThreadId, cpu_time_ns, is_blocked};
+pub use threads::{ThreadId, cpu_time_ns, is_blocked, thread_id};
 pub use topology::{Level, groups};

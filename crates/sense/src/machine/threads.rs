@@ -7,6 +7,12 @@ use super::files::read_start;
 /// A kernel thread id. 0 is the caller.
 pub type ThreadId = libc::pid_t;
 
+/// The caller's id.
+pub fn thread_id() -> ThreadId {
+    // SAFETY: no arguments. Old C libraries have no wrapper.
+    unsafe { libc::syscall(libc::SYS_gettid) as ThreadId }
+}
+
 /// The nanoseconds that one of this process's threads has run for.
 pub fn cpu_time_ns(thread: ThreadId) -> Option<u64> {
     // The kernel's encoding of a thread's scheduler clock, as `pthread_getcpuclockid` makes it.

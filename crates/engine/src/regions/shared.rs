@@ -8,11 +8,11 @@ use std::time::Duration;
 use trimtab_pool::{in_signal_handler, now_ns, undisturbed};
 use trimtab_sense::machine::{self, Level};
 
-use crate::Rules;
+use super::Rules;
+use super::force::Force;
+use super::journal::Journal;
+use super::sentinel::Sentinel;
 use crate::conditions::Conditions;
-use crate::force::Force;
-use crate::journal::Journal;
-use crate::sentinel::Sentinel;
 
 /// Saves are this far apart at first, and twice as far each time up to the second figure.
 const SAVE_REST_NS: (u64, u64) = (100_000_000, 2_000_000_000);

@@ -1,7 +1,7 @@
-//! What the protocols need from the machine. The loom tests put a model in this module's place.
+//! What the protocols of teams need besides.
 
 use std::num::NonZeroU32;
-pub use std::sync::atomic::{AtomicU32, AtomicU64, Ordering, fence};
+pub use std::sync::atomic::{AtomicU32, AtomicU64, fence};
 
 use rustix::thread::futex::{self, Flags};
 
@@ -9,10 +9,6 @@ use crate::protocol::lock::{Guarded, Lock};
 
 /// How many arrivals one counter of the barrier tree takes.
 pub const FAN_IN: u32 = 8;
-
-/// Orders an earlier `SeqCst` write before a later `SeqCst` read. The memory model already does; loom needs a fence.
-#[inline(always)]
-pub fn store_load_order() {}
 
 /// Sleeps while `word` holds `expected`, until a wake that shares a bit with `bits`. May return early.
 /// These are raw system calls, so the program's `errno` is left alone.

@@ -8,7 +8,7 @@ use trimtab_pool::Guarded;
 use trimtab_space::record::{ChoiceRecord, RegionRecord};
 use trimtab_space::{Config, Why};
 
-use crate::{Dealt, SiteInfo};
+use super::{Dealt, SiteInfo};
 
 /// A counter with one writer, which therefore needs no locked instruction.
 #[derive(Default)]

@@ -13,8 +13,8 @@ use trimtab_space::home::{self, Home, RunId};
 use trimtab_space::profile::{Learned, Profile};
 use trimtab_space::record::ProcessRecord;
 
-use crate::SiteInfo;
-use crate::stats::{self, Stats};
+use super::SiteInfo;
+use super::stats::{self, Stats};
 
 const MOST_NOTES: usize = 32;
 

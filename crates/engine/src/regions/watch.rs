@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use trimtab_sense::machine;
 
-use crate::opener::Post;
+use super::opener::Post;
+use crate::senses::Ours;
 
 /// A phase may take this long, and four times what is usual, before its members get their own threads.
 const STALL_NS: u64 = 4_000_000;
@@ -22,6 +23,25 @@ pub struct Watch {
     looked: (u64, u64),
     /// The opener ran for much of the last tick.
     pub is_running: bool,
+}
+
+impl Ours for [Watch] {
+    fn launchers(&self) -> Vec<i32> {
+        self.iter().map(|watch| watch.post.thread).collect()
+    }
+
+    fn threads(&self) -> Vec<i32> {
+        self.iter().flat_map(|watch| watch.post.crew.worker_ids().into_iter().chain([watch.post.thread])).collect()
+    }
+
+    fn running(&self) -> u32 {
+        self.iter().map(|watch| watch.post.crew.awake_workers() + u32::from(watch.is_running)).sum()
+    }
+
+    fn rivals(&self, now: u64) -> u32 {
+        let active = self.iter().filter(|watch| watch.is_active(now)).map(|watch| watch.post.thread);
+        active.collect::<std::collections::BTreeSet<_>>().len() as u32
+    }
 }
 
 impl Watch {

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicPtr, AtomicU64};
 use trimtab_decide::Budget;
 use trimtab_pool::{Crew, Patience, Work, now_ns};
 
-use crate::shared::{Engine, Policy};
-use crate::stats::Stats;
-use crate::{Rules, SiteInfo, Tuner};
+use super::shared::{Engine, Policy};
+use super::stats::Stats;
+use super::{Rules, SiteInfo, Tuner};
 
 /// What the sentinel needs of a crew, whatever its work.
 pub trait Watched: Send + Sync {
@@ -57,7 +57,7 @@ pub struct Post {
     pub expected_ns: AtomicU64,
 }
 
-/// See the crate's summary.
+/// See the module's summary.
 pub struct Opener {
     pub(crate) engine: &'static Engine,
     pub(crate) policy: &'static Policy,
@@ -75,8 +75,7 @@ impl Opener {
     /// For the calling thread. `rules` is asked once in a process.
     pub fn new<W: Work>(crew: &Arc<Crew<W>>, rules: fn() -> Rules) -> Opener {
         let engine = Engine::get();
-        // SAFETY: no arguments.
-        let thread = unsafe { libc::syscall(libc::SYS_gettid) } as i32;
+        let thread = trimtab_sense::machine::thread_id();
         let post =
             Post { crew: Arc::clone(crew) as _, thread, open: AtomicPtr::default(), expected_ns: AtomicU64::new(0) };
         Opener {

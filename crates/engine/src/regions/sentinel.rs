@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use trimtab_pool::{now_ns, spawn_thread, undisturbed};
 
+use super::opener::Post;
+use super::shared::{Engine, Policy, lock};
+use super::watch::Watch;
 use crate::conditions::Reading;
-use crate::opener::Post;
 use crate::senses::Senses;
-use crate::shared::{Engine, Policy, lock};
-use crate::watch::Watch;
 
 const TICK: Duration = Duration::from_millis(5);
 /// After this long without a launch it stops ticking, and only looks once in a `DOZE`.
@@ -48,7 +48,11 @@ impl Sentinel {
         state.watches.push(Watch::new(post, now));
         let State { watches, senses, .. } = &mut *state;
         if senses.is_none() {
-            engine.conditions.publish(senses.insert(Senses::new(policy)).sense(now, watches));
+            engine.conditions.publish(senses.insert(Senses::new(policy.rules.bound_to.clone())).sense(
+                now,
+                &watches[..],
+                0,
+            ));
         }
     }
 
@@ -146,7 +150,7 @@ fn tick(state: &mut State, engine: &Engine, policy: &Policy, now: u64) -> (Durat
         return (if before.is_dozing() { DOZE } else { TICK }, has_news);
     }
     if let Some(senses) = senses {
-        let context = senses.sense(now, watches);
+        let context = senses.sense(now, &watches[..], 1);
         engine.conditions.publish(context);
         // A region without barriers is never reviewed, and would go on spinning.
         if context.free < before.context().free

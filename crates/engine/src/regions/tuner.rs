@@ -8,10 +8,10 @@ use trimtab_decide::Chooser;
 use trimtab_pool::{Crew, Incidents, Launch, Patience, Work, now_ns, undisturbed};
 use trimtab_space::{Config, Context, Observation, Placement, Space, Wait, Why};
 
+use super::stats::Stats;
+use super::suspension::Suspension;
+use super::{Dealt, Opener, SiteInfo};
 use crate::conditions::Reading;
-use crate::stats::Stats;
-use crate::suspension::Suspension;
-use crate::{Dealt, Opener, SiteInfo};
 
 /// Long enough to outlast most serial stretches, and so that a wake after it costs a few percent at most.
 const AWAKE_NS: u64 = 3_000_000;
@@ -24,7 +24,7 @@ const TIMED_EVERY: u32 = 16;
 /// The time that one chunk should take where the chunk size is ours.
 const CHUNK_NS: f64 = 1_000.0;
 
-/// See the crate's summary.
+/// See the module's summary.
 pub struct Tuner {
     launch: Launch,
     patience: Patience,

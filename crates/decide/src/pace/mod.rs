@@ -1,0 +1,249 @@
+//! The choice for one loop at one size: start from the model, watch the launches, and now and then try a neighbour.
+//!
+//! Unlike a team's members, a loop's iterations can be cut anywhere, so the work decides the threads, the schedule
+//! and the chunk. Costs are kept for one item, since the launches of a size class differ in length.
+
+mod model;
+mod trial;
+
+use trimtab_space::Context;
+
+use crate::budget::Budget;
+use crate::samples::Samples;
+use model::Model;
+pub use model::{Grain, Pace, Plan, TINY_NS};
+use trial::Trial;
+
+/// Reading the clock costs little when it is done this far apart.
+const SAMPLE_INTERVAL_NS: f64 = 25_000.0;
+const MOST_UNOBSERVED: f64 = 127.0;
+/// A full window of samples, or fewer where that would take longer than `WINDOW_NS`.
+const WINDOW: u32 = 16;
+const WINDOW_NS: f64 = 2e6;
+/// On shared cores, a window or a trial must span a few time slices to meet the stalls.
+const SHARED_WINDOW_NS: f64 = 12e6;
+/// The model is asked again when the cost has changed by this factor.
+const DRIFT: f64 = 2.0;
+/// The rests between trials that changed nothing double from the first of these to the second.
+const REST_NS: (u64, u64) = (500_000, 250_000_000);
+
+/// What is known of the machine and the pool before a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Surroundings {
+    /// The cores, and the load on them.
+    pub context: Context,
+    /// Whether helpers are awake.
+    pub is_warm: bool,
+}
+
+/// One timed launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timing {
+    /// How many items it had.
+    pub len: usize,
+    /// When it began, in nanoseconds on any steady clock.
+    pub began: u64,
+    /// When it ended.
+    pub ended: u64,
+    /// Whether another thread took part.
+    pub was_helped: bool,
+}
+
+impl Timing {
+    fn ns(&self) -> f64 {
+        self.ended.saturating_sub(self.began).max(1) as f64
+    }
+
+    fn cost(&self) -> f64 {
+        self.ns() / self.len.max(1) as f64
+    }
+}
+
+/// See the module's summary.
+pub struct Pacer {
+    model: Model,
+    pace: Pace,
+    /// The pace's cost in the last window, and when it was chosen. Zero until they are measured.
+    cost: f64,
+    chosen_at_cost: f64,
+    /// The pace that this one beat, and its cost then.
+    beaten: Option<(Pace, f64)>,
+    /// The context before this one, and what had been settled on there.
+    before: Option<(Context, Pace)>,
+    window: Samples,
+    window_size: u32,
+    trial: Option<Box<Trial>>,
+    next_trial: u64,
+    rest_ns: u64,
+    /// Counts lost trials, so that they go through the neighbours in turn.
+    turn: u32,
+    /// When the last observed launch ended, and how many launches were then let go unobserved.
+    observed: (u64, u32),
+    jitter: u32,
+}
+
+impl Pacer {
+    /// For a loop of about `len` items that seems to take one thread `work_ns`, and can be tiled in `tiles` ways.
+    pub fn new(len: usize, work_ns: f64, tiles: u8) -> Pacer {
+        Pacer {
+            model: Model::new(len, work_ns, tiles),
+            pace: Pace::SERIAL,
+            cost: 0.0,
+            chosen_at_cost: 0.0,
+            beaten: None,
+            before: None,
+            window: Samples::default(),
+            window_size: 1,
+            trial: None,
+            next_trial: 0,
+            rest_ns: REST_NS.0,
+            turn: 0,
+            observed: (0, 0),
+            jitter: 1,
+        }
+    }
+
+    /// Whether the loop is too short for the surroundings to matter.
+    pub fn is_tiny(&self) -> bool {
+        self.model.work_ns() < TINY_NS && self.pace == Pace::SERIAL && self.trial.is_none()
+    }
+
+    /// Takes in the surroundings. The next plan already suits them.
+    pub fn adapt(&mut self, surroundings: Surroundings, budget: &mut Budget) {
+        self.model.is_warm = surroundings.is_warm;
+        let old = std::mem::replace(&mut self.model.context, surroundings.context);
+        if old == surroundings.context {
+            return;
+        }
+        if let Some(trial) = self.trial.take() {
+            trial.settle(budget);
+        }
+        let is_settled = self.window_size > 2;
+        let recalled = self.before.filter(|&(context, _)| context == surroundings.context && is_settled);
+        self.before = is_settled.then_some((old, self.pace));
+        self.switch_to(recalled.map_or_else(|| self.model.surest(self.pace.tile), |(_, pace)| pace));
+        if recalled.is_none() {
+            (self.rest_ns, self.next_trial, self.turn) = (REST_NS.0, 0, 0);
+        } else {
+            self.rest_ns = self.rest_ns.min(REST_NS.1 / 16);
+        }
+    }
+
+    /// How the coming launches are to run.
+    pub fn plan(&self) -> Plan {
+        self.model.plan(self.trial.as_ref().map_or(self.pace, |trial| trial.pace))
+    }
+
+    /// The pace outside trials.
+    pub fn pace(&self) -> Pace {
+        self.pace
+    }
+
+    /// Takes in what the latest plan cost, and says how many launches may go unobserved.
+    pub fn observe(&mut self, timing: Timing, budget: &mut Budget) -> u32 {
+        let (then, unobserved) = self.observed;
+        self.model.period_ns = timing.began.saturating_sub(then) as f64 / f64::from(unobserved + 1);
+        self.model.len = timing.len.max(1) as f64;
+        match self.trial.as_mut().map(|trial| trial.observe(timing)) {
+            Some(Some(has_won)) => self.end_trial(has_won, timing.ended, budget),
+            Some(None) => {}
+            None => self.fill_window(timing, budget),
+        }
+        let is_watched = self.trial.is_some() || self.window_size < WINDOW || self.model.shares(self.pace);
+        let launch_ns = if self.cost > 0.0 { self.cost * self.model.len } else { timing.ns() };
+        let gap = if is_watched { 0 } else { (SAMPLE_INTERVAL_NS / launch_ns).min(MOST_UNOBSERVED) as u32 };
+        // A fixed gap could keep step with a cycle of inputs.
+        self.jitter = self.jitter.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        self.observed = (timing.ended, gap / 2 + (((self.jitter >> 16) * (gap + 1)) >> 16));
+        self.observed.1
+    }
+
+    fn switch_to(&mut self, pace: Pace) {
+        (self.pace, self.beaten, self.window) = (pace, None, Samples::default());
+        (self.cost, self.chosen_at_cost) = (0.0, 0.0);
+    }
+
+    fn fill_window(&mut self, timing: Timing, budget: &mut Budget) {
+        self.window.add(timing.cost());
+        let spent_ns = self.window.total * self.model.len;
+        let shares = self.model.shares(self.pace);
+        let is_full = match shares && self.window_size > 2 {
+            true => spent_ns >= SHARED_WINDOW_NS,
+            false => self.window.count >= self.window_size || spent_ns >= WINDOW_NS,
+        };
+        if is_full {
+            let window = std::mem::take(&mut self.window);
+            // On shared cores the long launches are the price of sharing, and no accident.
+            self.close_window(if shares { window } else { window.trimmed() }, timing.ended, budget);
+        }
+    }
+
+    fn close_window(&mut self, window: Samples, now: u64, budget: &mut Budget) {
+        let is_ramping = self.window_size <= 2;
+        self.window_size = (2 * self.window_size).min(WINDOW);
+        self.cost = window.mean();
+        if self.chosen_at_cost == 0.0 {
+            self.chosen_at_cost = self.cost;
+        }
+        if let Some((pace, _)) = self.beaten.filter(|&(_, cost)| self.cost > 1.03 * cost) {
+            // The trial was lucky, the machine has changed or the work has grown. Another trial will tell.
+            self.switch_to(pace);
+            return self.rest(now);
+        }
+        let has_drifted = !(1.0 / DRIFT..DRIFT).contains(&(self.cost / self.chosen_at_cost));
+        if is_ramping || has_drifted || self.pace.threads == 1 {
+            self.model.learn(self.pace, self.cost);
+        }
+        if is_ramping || has_drifted {
+            let surest = self.model.surest(self.pace.tile);
+            if surest != self.pace {
+                self.switch_to(surest);
+            }
+            (self.chosen_at_cost, self.beaten, self.before) = (self.cost, None, None);
+            (self.rest_ns, self.turn) = ((self.rest_ns / 4).max(REST_NS.0), 0);
+            self.next_trial = self.next_trial.min(now.saturating_add(self.rest_ns));
+        } else if now >= self.next_trial {
+            self.begin_trial(window, now, budget);
+        }
+    }
+
+    fn begin_trial(&mut self, incumbent: Samples, now: u64, budget: &mut Budget) {
+        let neighbours = self.model.neighbours(self.pace);
+        let count = neighbours.iter().flatten().count();
+        let Some(pace) = neighbours.into_iter().flatten().nth(self.turn as usize % count.max(1)) else {
+            return self.rest(now);
+        };
+        let shares = self.model.shares(pace);
+        let mut trial =
+            Trial::new(pace, incumbent, self.cost * self.model.len, shares, pace.threads > self.pace.threads);
+        let worse = self.model.cost(pace) / self.model.cost(self.pace) - 1.0;
+        // What the model expects to gain is not kept waiting by the losses of other loops.
+        let is_promising = worse < -0.2 && self.turn == 0;
+        if is_promising || trial.reserve(worse, now, budget) {
+            self.trial = Some(Box::new(trial));
+        } else {
+            // A dear trial must not stand in the way of a cheap one.
+            self.turn += 1;
+            self.rest(now);
+        }
+    }
+
+    fn end_trial(&mut self, has_won: bool, now: u64, budget: &mut Budget) {
+        let Some(trial) = self.trial.take() else { return };
+        trial.settle(budget);
+        if has_won {
+            let beaten = (self.pace, self.cost);
+            self.switch_to(trial.pace);
+            (self.beaten, self.cost, self.chosen_at_cost) = (Some(beaten), trial.cost(), trial.cost());
+            self.turn = 0;
+        } else {
+            self.turn += 1;
+        }
+        self.rest(now);
+    }
+
+    fn rest(&mut self, now: u64) {
+        self.next_trial = now.saturating_add(self.rest_ns);
+        self.rest_ns = (2 * self.rest_ns).min(REST_NS.1);
+    }
+}

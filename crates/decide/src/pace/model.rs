@@ -1,0 +1,184 @@
+//! Which paces are worth considering for a loop, and roughly what each costs. Trials correct it.
+
+use trimtab_space::Context;
+
+/// No second thread pays for less work than this.
+pub const TINY_NS: f64 = 600.0;
+/// Handing half of the work to a thread that is awake, and hearing back.
+const HAND_OVER_NS: f64 = 600.0;
+/// The same for one that sleeps.
+const WAKE_NS: f64 = 12_000.0;
+/// With this much work, threads pay whatever the state of the pool and the caches, so no trial is needed.
+const SURE_NS: f64 = 80_000.0;
+/// Launches closer than this keep helpers awake.
+const BURST_NS: f64 = 150_000.0;
+/// The mean wait for a turn on a core that another program is using.
+const TURN_NS: f64 = 100_000.0;
+/// A look for idle threads, and the start and end of a chunk.
+const CHUNK_COST_NS: f64 = 20.0;
+/// A thread's share must be this long before evening out the shares is likely to pay.
+const BALANCED_FROM_NS: f64 = 10_000.0;
+
+/// How finely the threads' shares are evened out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grain {
+    /// Not at all: each thread runs one block.
+    Whole,
+    /// In chunks that suit items of equal cost.
+    Coarse,
+    /// In chunks an eighth as long.
+    Fine,
+}
+
+/// One way to run a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pace {
+    /// How many threads share it.
+    pub threads: u32,
+    /// How they do.
+    pub grain: Grain,
+    /// Which of the loop's tilings is used, counting from one, or zero for none.
+    pub tile: u8,
+}
+
+impl Pace {
+    /// The plain loop.
+    pub const SERIAL: Pace = Pace { threads: 1, grain: Grain::Whole, tile: 0 };
+}
+
+/// A pace in numbers of items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Plan {
+    /// How many threads share the loop.
+    pub threads: u32,
+    /// How many items a thread runs between looks for idle threads.
+    pub chunk: usize,
+    /// The fewest items that are worth handing on.
+    pub least: usize,
+    /// As in [`Pace`].
+    pub tile: u8,
+}
+
+impl Plan {
+    /// The plain loop.
+    pub const SERIAL: Plan = Plan::blocks(1);
+
+    /// One block for each thread.
+    pub const fn blocks(threads: u32) -> Plan {
+        Plan { threads, chunk: usize::MAX, least: usize::MAX, tile: 0 }
+    }
+}
+
+pub struct Model {
+    pub context: Context,
+    pub is_warm: bool,
+    /// The time from the end of one launch to the start of the next.
+    pub period_ns: f64,
+    pub len: f64,
+    /// The time that one thread needs for an item.
+    item_ns: f64,
+    tiles: u8,
+}
+
+impl Model {
+    pub fn new(len: usize, work_ns: f64, tiles: u8) -> Model {
+        let (context, len) = (Context { cores: 1, free: 1, contended: false, starved: false }, len.max(1) as f64);
+        Model { context, is_warm: false, period_ns: 0.0, len, item_ns: work_ns.max(1.0) / len, tiles }
+    }
+
+    pub fn work_ns(&self) -> f64 {
+        self.item_ns * self.len
+    }
+
+    /// Whether `pace` takes turns with other programs.
+    pub fn shares(&self, pace: Pace) -> bool {
+        pace.threads > self.context.free
+    }
+
+    fn hand_over_ns(&self) -> f64 {
+        if self.is_warm || self.period_ns < BURST_NS + self.work_ns() { HAND_OVER_NS } else { WAKE_NS }
+    }
+
+    fn speed_up(&self, threads: u32) -> f64 {
+        let own = threads.min(self.context.free);
+        f64::from(own) + f64::from(threads - own) / 2.0
+    }
+
+    fn overhead(&self, threads: u32) -> f64 {
+        let levels = f64::from(threads.next_power_of_two().ilog2());
+        levels * self.hand_over_ns() + if threads > self.context.free { levels * TURN_NS } else { 0.0 }
+    }
+
+    pub fn cost(&self, pace: Pace) -> f64 {
+        self.work_ns() / self.speed_up(pace.threads) + self.overhead(pace.threads)
+    }
+
+    /// Takes in that an item cost `cost` at `pace`.
+    pub fn learn(&mut self, pace: Pace, cost: f64) {
+        let busy = (cost - self.overhead(pace.threads) / self.len).max(cost / 8.0);
+        self.item_ns = busy * self.speed_up(pace.threads);
+    }
+
+    fn on(&self, threads: u32, tile: u8) -> Pace {
+        let is_short = self.work_ns() / f64::from(threads) < BALANCED_FROM_NS && threads <= self.context.free;
+        Pace { threads, grain: if threads == 1 || is_short { Grain::Whole } else { Grain::Coarse }, tile }
+    }
+
+    fn most_threads(&self) -> u32 {
+        self.context.cores.min(self.len as u32).max(1)
+    }
+
+    fn best(&self, tile: u8) -> Pace {
+        let (most, free) = (self.most_threads(), self.context.free);
+        let counts = (0..=most.ilog2()).map(|doublings| 1 << doublings).chain([most, free.clamp(1, most)]);
+        let paces = counts.map(|threads| self.on(threads, tile));
+        paces.min_by(|a, b| self.cost(*a).total_cmp(&self.cost(*b))).unwrap_or(Pace::SERIAL)
+    }
+
+    /// The pace to take without a trial.
+    pub fn surest(&self, tile: u8) -> Pace {
+        if self.work_ns() < SURE_NS { self.on(1, tile) } else { self.best(tile) }
+    }
+
+    /// The paces that are worth a trial against `pace`, the likeliest first.
+    pub fn neighbours(&self, pace: Pace) -> [Option<Pace>; 8] {
+        let Pace { threads, grain, tile } = pace;
+        let is_plausible = |other: &Pace| match self.shares(*other) && !self.shares(pace) {
+            true => self.work_ns() > TURN_NS / 8.0,
+            false => self.work_ns() >= TINY_NS && self.cost(*other) < 1.5 * self.cost(pace),
+        };
+        let best = Some(self.best(tile)).filter(|best| best.threads > threads);
+        let doubled = self.on((2 * threads).min(self.most_threads()), tile);
+        let more = Some(doubled).filter(|more| more.threads > threads && Some(*more) != best).filter(is_plausible);
+        // Uneven items can hide the gain of threads until their shares are evened out.
+        let is_long = self.work_ns() > 4.0 * HAND_OVER_NS;
+        let balanced = best.or(more).filter(|other| other.grain == Grain::Whole && is_long);
+        let balanced = balanced.map(|other| Pace { grain: Grain::Coarse, ..other });
+        let with_grain = |grain| Some(Pace { grain, ..pace }).filter(|_| threads > 1 && is_long);
+        let (coarser, finer) = match grain {
+            Grain::Whole => (None, with_grain(Grain::Coarse)),
+            Grain::Coarse => (with_grain(Grain::Whole).filter(|_| self.work_ns() < 1e6), with_grain(Grain::Fine)),
+            Grain::Fine => (with_grain(Grain::Coarse), None),
+        };
+        // Work that waits for memory takes as long on fewer threads, which the model cannot know.
+        let fewer = (threads > 1).then(|| self.on((threads / 2).max(self.context.free.min(threads - 1) / 2), tile));
+        let alone = (threads > 3 && self.work_ns() < SURE_NS).then(|| self.on(1, tile));
+        let other_tile =
+            |step: u8| (step <= self.tiles).then(|| Pace { tile: (tile + step) % (self.tiles + 1), ..pace });
+        [best, more, other_tile(1), other_tile(2), balanced.or(finer), coarser, fewer, alone]
+    }
+
+    pub fn plan(&self, pace: Pace) -> Plan {
+        let Pace { threads, grain, tile } = pace;
+        // Looks cost in proportion to their number, and the last chunk leaves others idle for half its length.
+        let chunk_ns = (2.0 * CHUNK_COST_NS * self.work_ns() / f64::from(threads)).sqrt();
+        let least_ns = if self.shares(pace) { WAKE_NS } else { 2.0 * HAND_OVER_NS };
+        let items = |ns: f64| ((ns / self.item_ns) as usize).max(1);
+        let (chunk, least) = match grain {
+            Grain::Whole => return Plan { tile, ..Plan::blocks(threads) },
+            Grain::Coarse => (items(2.0 * chunk_ns), items(least_ns)),
+            Grain::Fine => (items(chunk_ns / 4.0), items(least_ns / 8.0)),
+        };
+        Plan { threads, chunk: 1 << chunk.ilog2(), least, tile }
+    }
+}

@@ -1,0 +1,163 @@
+//! One launch of a loop that is not simply serial: its plan, its running, and what is learned from it.
+
+use std::ops::Range;
+use std::panic::Location;
+
+use trimtab_decide::pace::{Pacer, Plan, TINY_NS, Timing};
+use trimtab_pool::loops::{self, Body, Split};
+use trimtab_pool::now_ns;
+
+use super::lookout::surroundings;
+use super::sites::{Site, Tuning, key, size_class, with_sites};
+
+/// A first launch runs alone for this long before it calls for help.
+const PROBE_NS: u64 = 25_000;
+/// A first launch of fewer items than this, and than four for each core, does not wait to see how long one takes.
+const FEW: usize = 32;
+
+/// What is known of a loop before it runs.
+#[derive(Clone, Copy)]
+pub struct Loop {
+    /// Tells its code and features from those of others.
+    pub site: u64,
+    /// Where it is called from.
+    pub place: &'static Location<'static>,
+    /// How many items it has.
+    pub len: usize,
+    /// In how many ways it can be tiled. At most two.
+    pub tiles: u8,
+}
+
+/// See the module's summary.
+pub struct Launch {
+    of: Loop,
+    plan: Plan,
+    /// When it began, if it is observed.
+    began: Option<u64>,
+    /// The site is new, so the plan is made once the first items have been timed.
+    is_probing: bool,
+    was_helped: bool,
+}
+
+impl Launch {
+    /// A launch that follows `plan` and teaches nothing.
+    pub fn pinned(of: Loop, plan: Plan) -> Launch {
+        static FIRST_LOOK: std::sync::Once = std::sync::Once::new();
+        if plan.threads > 1 {
+            // That sets how workers wait.
+            FIRST_LOOK.call_once(|| _ = surroundings(now_ns()));
+        }
+        Launch { of, plan, began: None, is_probing: false, was_helped: false }
+    }
+
+    /// A launch that is planned from what its site has learned.
+    pub fn tuned(of: Loop) -> Launch {
+        let mut launch = Launch { of, plan: Plan::SERIAL, began: None, is_probing: false, was_helped: false };
+        let is_observed = with_sites(|sites| {
+            let Some((site, budget)) = sites.get(key(of.site, of.len)) else {
+                launch.is_probing = true;
+                return true;
+            };
+            let is_observed = site.credit == 0;
+            site.credit = site.credit.saturating_sub(1);
+            if let Some(tuning) = &mut site.tuning {
+                if is_observed && !tuning.pacer.is_tiny() {
+                    tuning.pacer.adapt(surroundings(now_ns()), budget);
+                    tuning.plan = tuning.pacer.plan();
+                }
+                launch.plan = tuning.plan;
+            }
+            is_observed
+        });
+        if launch.is_probing && of.len < FEW {
+            let cores = surroundings(now_ns()).context.cores;
+            if of.len < 4 * cores as usize {
+                launch.plan = Plan { threads: cores.min(of.len as u32), chunk: 1, least: 1, tile: 0 };
+                launch.is_probing = false;
+            }
+        }
+        launch.began = is_observed.filter(|&is_observed| is_observed).map(|_| now_ns());
+        launch
+    }
+
+    /// How it is to run. While it probes, that is serially.
+    pub fn plan(&self) -> Plan {
+        self.plan
+    }
+
+    /// Whether its plan may yet become a parallel one.
+    pub fn is_probing(&self) -> bool {
+        self.is_probing
+    }
+
+    /// Calls `body` on disjoint ranges that cover `0..units`, as [`loops::run`] does. A unit is `weight` items.
+    pub fn run(&mut self, units: usize, weight: usize, body: &Body<'_>) {
+        let Some(rest) = self.probe(units, weight, body).filter(|rest| !rest.is_empty()) else { return };
+        let Plan { threads, chunk, least, .. } = self.plan;
+        if threads == 1 {
+            body(rest);
+            return;
+        }
+        let split = Split { threads, chunk: chunk.div_ceil(weight), least: least.div_ceil(weight) };
+        self.was_helped |= loops::run(rest, split, body);
+    }
+
+    /// Runs longer and longer pieces until the loop has shown that it is worth planning. Returns the rest.
+    fn probe(&mut self, units: usize, weight: usize, body: &Body<'_>) -> Option<Range<usize>> {
+        let (mut done, mut step) = (0, 1usize);
+        let Some(began) = self.began.filter(|_| self.is_probing) else { return Some(0..units) };
+        let mut before = now_ns();
+        while self.is_probing && done < units {
+            let piece = step.min(units - done);
+            body(done..done + piece).then_some(())?;
+            let now = now_ns();
+            if now - began >= PROBE_NS {
+                let item_ns = (now - before) as f64 / (piece as f64 * weight as f64);
+                let mut pacer = Pacer::new(self.of.len, item_ns * self.of.len as f64, 0);
+                pacer.adapt(surroundings(now), &mut trimtab_decide::Budget::new(now));
+                // The first items may be no guide to the rest, so a serial plan stays open to doubt.
+                if pacer.plan().threads > 1 {
+                    let plan = pacer.plan();
+                    let most = (self.of.len / (8 * plan.threads as usize)).max(1);
+                    self.plan = Plan { chunk: plan.chunk.min(most), least: plan.least.min(most), ..plan };
+                    self.is_probing = false;
+                }
+            }
+            (done, step, before) = (done + piece, step.saturating_mul(4).min(units.div_ceil(16)), now);
+        }
+        Some(done..units)
+    }
+
+    /// The loop has run to its end. One that stopped early is dropped instead, as its time says nothing.
+    pub fn end(self) {
+        let Some(began) = self.began else { return };
+        let Loop { site, place, len, tiles } = self.of;
+        let timing = Timing { len, began, ended: now_ns(), was_helped: self.was_helped };
+        let ns = (timing.ended - began) as f64;
+        with_sites(|sites| {
+            let key = key(site, len);
+            let Some((site, budget)) = sites.get(key) else {
+                // A first launch is cold and cut in pieces, so only a long one is a guide.
+                let work_ns = ns * if self.was_helped { f64::from(self.plan.threads) } else { 1.0 };
+                let tuning = (ns > 4.0 * PROBE_NS as f64).then(|| Tuning::new(len, work_ns, tiles));
+                let is_serial = tuning.is_none();
+                return sites.insert(key, Site { credit: 0, is_serial, size_class: size_class(len), place, tuning });
+            };
+            if site.tuning.is_none() && ns < TINY_NS {
+                // With few items, one is likelier to stand for work of any size.
+                site.credit = if len < FEW { 31 } else { 127 };
+                return;
+            }
+            let tuning = site.tuning.get_or_insert_with(|| Tuning::new(len, ns, tiles));
+            site.credit = tuning.pacer.observe(timing, budget);
+            tuning.plan = tuning.pacer.plan();
+            site.is_serial = tuning.plan == Plan::SERIAL;
+        });
+    }
+}
+
+impl Tuning {
+    fn new(len: usize, work_ns: f64, tiles: u8) -> Box<Tuning> {
+        Box::new(Tuning { plan: Plan::SERIAL, pacer: Pacer::new(len, work_ns, tiles) })
+    }
+}
