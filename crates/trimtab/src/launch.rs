@@ -1,0 +1,76 @@
+//! The way from a pattern to the engine. Only the test for a serial launch is inlined into users' code.
+
+use std::panic::Location;
+
+use trimtab_engine::loops::{self as engine, Body, Loop};
+
+use crate::Policy;
+use crate::scope::{self, Scope};
+use crate::source::Source;
+use crate::tiles::Tiling;
+
+/// One call of a pattern.
+#[derive(Clone, Copy)]
+pub struct Call {
+    /// Its code and place, without the scope's features.
+    site: u64,
+    place: &'static Location<'static>,
+    pub len: usize,
+}
+
+impl Call {
+    #[inline]
+    #[track_caller]
+    pub fn new(code: usize, len: usize) -> Call {
+        let place = Location::caller();
+        Call { site: (code as u64).rotate_left(32) ^ std::ptr::from_ref(place).addr() as u64, place, len }
+    }
+
+    /// Whether it is simply to be the plain loop.
+    #[inline]
+    pub fn is_serial(self, source: &impl Source) -> bool {
+        source.policy().is_none() && engine::is_serial(self.site ^ scope::salt(), self.len)
+    }
+
+    /// `policy` is the source's own. `extents` allows tiles.
+    pub fn launch(self, policy: Option<Policy>, extents: Option<[usize; 3]>) -> Launch {
+        let (scope, tilings) = (Scope::current(), extents.map(Tiling::candidates).unwrap_or_default());
+        let tiles = tilings.iter().flatten().count() as u8;
+        let of = Loop { site: self.site ^ scope::salt() & !1, place: self.place, len: self.len, tiles };
+        let policy = policy.unwrap_or(scope.policy);
+        if !policy.is_tuned() || self.len < 2 {
+            let plan = if self.len < 2 { engine::Plan::SERIAL } else { policy.plan(self.len) };
+            let tiling = extents.zip(policy.tile).map(|(extents, tile)| Tiling::new(extents, tile));
+            return Launch { engine: engine::Launch::pinned(of, plan), scope, tiling };
+        }
+        let engine = engine::Launch::tuned(of);
+        let tiling = engine.plan().tile.checked_sub(1).and_then(|at| tilings.into_iter().flatten().nth(at.into()));
+        Launch { engine, scope, tiling }
+    }
+}
+
+/// A call that is timed, tiled or parallel.
+pub struct Launch {
+    engine: engine::Launch,
+    scope: Scope,
+    pub tiling: Option<Tiling>,
+}
+
+impl Launch {
+    /// How many threads it has. One that is still finding out counts as having two.
+    pub fn threads(&self) -> usize {
+        if self.engine.is_probing() { 2 } else { self.engine.plan().threads as usize }
+    }
+
+    /// Calls `body` once for each of some disjoint ranges that cover `0..units`. Once it returns `false`, later ranges
+    /// may be left out. A unit is `weight` items.
+    pub fn run(&mut self, units: usize, weight: usize, body: &Body<'_>) {
+        let scope = self.scope;
+        self.engine.run(units, weight, &move |range| scope.enter(|| body(range)));
+    }
+
+    /// Every item has been run.
+    pub fn end(self) {
+        self.engine.end();
+    }
+}

@@ -1,0 +1,166 @@
+//! Loops that give a value for each item, or stop at an error.
+
+use std::convert::Infallible;
+use std::mem::needs_drop;
+use std::ops::{ControlFlow, Range};
+use std::ptr;
+use std::sync::{Mutex, PoisonError};
+
+use crate::compile::{address_of, walk, widest};
+use crate::launch::{Call, Launch};
+use crate::source::{Exclusive, IntoSource, Source};
+
+/// The value of `body` for each item, in the items' order.
+///
+/// ```
+/// assert_eq!(trimtab::collect(1..=4, |i| i * i), [1, 4, 9, 16]);
+/// ```
+#[inline]
+#[track_caller]
+pub fn collect<S: IntoSource, T: Send>(source: S, body: impl Fn(S::Item) -> T + Sync) -> Vec<T> {
+    let Ok::<_, Infallible>(values) = try_collect(source, move |item| Ok(body(item)));
+    values
+}
+
+/// Like [`forall`](crate::forall), but stops at an error.
+///
+/// The error is that of the first item that has one, as in a serial loop, and every item before it has run. Some items
+/// after it may have run too.
+///
+/// ```
+/// let volumes = [1.0, -2.0, 3.0, -4.0];
+/// let checked = trimtab::try_forall(trimtab::indexed(&volumes), |(cell, &volume)| match volume > 0.0 {
+///     true => Ok(()),
+///     false => Err(format!("cell {cell} is tangled")),
+/// });
+/// assert_eq!(checked.unwrap_err(), "cell 1 is tangled");
+/// ```
+#[inline]
+#[track_caller]
+pub fn try_forall<S: IntoSource, E: Send>(source: S, body: impl Fn(S::Item) -> Result<(), E> + Sync) -> Result<(), E> {
+    try_collect(source, body).map(drop)
+}
+
+/// Like [`collect`], but stops at an error as [`try_forall`] does. The values that were made are then dropped.
+///
+/// ```
+/// assert_eq!(trimtab::try_collect(&["1", "2"], |text| text.parse::<u8>()), Ok(vec![1, 2]));
+/// assert!(trimtab::try_collect(&["1", "two"], |text| text.parse::<u8>()).is_err());
+/// ```
+#[inline]
+#[track_caller]
+pub fn try_collect<S, T, E, F>(source: S, body: F) -> Result<Vec<T>, E>
+where
+    S: IntoSource,
+    T: Send,
+    E: Send,
+    F: Fn(S::Item) -> Result<T, E> + Sync,
+{
+    let source = source.into_source();
+    let call = Call::new(address_of(&filler::<S::Source, T, E, F>()), source.len());
+    let mut launch = (!call.is_serial(&source)).then(|| call.launch(source.policy(), None));
+    // SAFETY: the source is used for nothing else.
+    let values = unsafe { fill(&source, &body, launch.as_mut()) }?;
+    launch.into_iter().for_each(Launch::end);
+    Ok(values)
+}
+
+/// Makes the items of `source` into values, serially if there is no launch.
+///
+/// # Safety
+/// No other item is ever made from `source`.
+#[inline]
+pub(super) unsafe fn fill<S: Source, T: Send, E: Send, F: Fn(S::Item) -> Result<T, E> + Sync>(
+    source: &S,
+    body: &F,
+    launch: Option<&mut Launch>,
+) -> Result<Vec<T>, E> {
+    let len = source.len();
+    let mut values: Vec<T> = Vec::with_capacity(len);
+    let slots = Slots {
+        all: Exclusive::new(ptr::slice_from_raw_parts_mut(values.as_mut_ptr(), len)),
+        filled: Mutex::default(),
+    };
+    let span = |range| widest(source, body, (&slots, range), filler());
+    let first_error = match launch {
+        None => span(0..len),
+        Some(launch) => {
+            let first_error = Mutex::new(None::<(usize, E)>);
+            launch.run(len, 1, &|range| {
+                let Some(error) = span(range) else { return true };
+                let mut first = first_error.lock().unwrap_or_else(PoisonError::into_inner);
+                if first.as_ref().is_none_or(|first| error.0 < first.0) {
+                    *first = Some(error);
+                }
+                false
+            });
+            first_error.into_inner().unwrap_or_else(PoisonError::into_inner)
+        }
+    };
+    if let Some((_, error)) = first_error {
+        return Err(error);
+    }
+    slots.keep();
+    // SAFETY: no range stopped early, so every slot is filled.
+    unsafe { values.set_len(len) };
+    Ok(values)
+}
+
+/// The kernel, which gives the first error in its range and that item's position.
+#[inline]
+fn filler<S: Source, T, E, F: Fn(S::Item) -> Result<T, E>>() -> impl Fn(&S, &F, Share<T>) -> Option<(usize, E)> {
+    |source, body, (slots, range)| {
+        let (first, mut progress) = (slots.all.start(), Progress { slots, filled: range.start..range.start });
+        let step = |position, item| match body(item) {
+            Ok(value) => {
+                // SAFETY: the slot is within the vector's capacity, and is this position's alone.
+                unsafe { first.add(position).write(value) };
+                progress.filled.end = position + 1;
+                ControlFlow::Continue(())
+            }
+            Err(error) => ControlFlow::Break((position, error)),
+        };
+        // SAFETY: `fill` gives disjoint ranges within the source.
+        unsafe { walk(source, range, step) }.break_value()
+    }
+}
+
+type Share<'a, T> = (&'a Slots<'a, T>, Range<usize>);
+
+/// A vector's spare capacity. It drops the values that were put there, unless it is kept.
+struct Slots<'a, T> {
+    all: Exclusive<'a, T>,
+    filled: Mutex<Vec<Range<usize>>>,
+}
+
+impl<T> Slots<'_, T> {
+    #[inline]
+    fn keep(mut self) {
+        self.filled.get_mut().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+}
+
+impl<T> Drop for Slots<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        for range in self.filled.get_mut().unwrap_or_else(PoisonError::into_inner).drain(..) {
+            // SAFETY: these slots were filled, and nothing else owns their values.
+            unsafe { ptr::slice_from_raw_parts_mut(self.all.start().add(range.start), range.len()).drop_in_place() };
+        }
+    }
+}
+
+/// Tells `slots` what one range has filled, however that ends.
+struct Progress<'a, T> {
+    slots: &'a Slots<'a, T>,
+    filled: Range<usize>,
+}
+
+impl<T> Drop for Progress<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        if needs_drop::<T>() {
+            self.slots.filled.lock().unwrap_or_else(PoisonError::into_inner).push(self.filled.clone());
+        }
+    }
+}

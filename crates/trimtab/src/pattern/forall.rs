@@ -1,0 +1,66 @@
+//! The loop that returns nothing.
+
+use std::convert::Infallible;
+use std::ops::{ControlFlow, Range};
+
+use crate::Policy;
+use crate::compile::{address_of, walk, widest};
+use crate::launch::Call;
+use crate::source::{IntoSource, Shape, Source};
+
+/// Calls `body` once for each item of [`source`](IntoSource), in any order and on any threads.
+///
+/// ```
+/// let (b, c) = (vec![1.0; 1000], vec![2.0; 1000]);
+/// let mut a = vec![0.0; 1000];
+/// trimtab::forall((&mut a, &b, &c), |(a, b, c)| *a = b + 3.0 * c);
+/// assert_eq!(a, [7.0; 1000]);
+/// ```
+///
+/// A source with a shape, such as `[0..rows, 0..columns]` or a view's [`cells`](crate::ViewMut::cells), is run in tiles
+/// where that is faster.
+///
+/// The body may write only to its item, so a data race does not compile:
+///
+/// ```compile_fail,E0596
+/// let mut a = vec![0; 10];
+/// trimtab::forall(0..10, |i| a[i / 2] += 1);
+/// ```
+///
+/// # Panics
+/// If `body` does. Items that have not begun may then be left out, and the panic goes on in the caller once every
+/// thread has finished.
+#[inline]
+#[track_caller]
+pub fn forall<S: IntoSource, F: Fn(S::Item) + Sync>(source: S, body: F) {
+    let source = source.into_source();
+    let kernel = |source: &S::Source, body: &F, range| {
+        // SAFETY: below, the ranges are disjoint and within the source.
+        let ControlFlow::<Infallible>::Continue(()) = unsafe {
+            walk(source, range, |_, item| {
+                body(item);
+                ControlFlow::Continue(())
+            })
+        };
+    };
+    let call = Call::new(address_of(&kernel), source.len());
+    if call.is_serial(&source) {
+        return widest(&source, &body, 0..call.len, kernel);
+    }
+    let (policy, shape) = (source.policy(), source.shape());
+    share_out(call, policy, shape, &move |range| widest(&source, &body, range, kernel));
+}
+
+fn share_out(call: Call, policy: Option<Policy>, shape: Option<Shape>, span: &(dyn Fn(Range<usize>) + Sync)) {
+    let mut launch = call.launch(policy, shape.map(|shape| shape.folded()));
+    let tiling = launch.tiling;
+    let (units, weight) = tiling.map_or((call.len, 1), |tiling| (tiling.count(), tiling.weight()));
+    launch.run(units, weight, &move |units| {
+        match &tiling {
+            Some(tiling) => units.for_each(|tile| tiling.visit(tile, span)),
+            None => span(units),
+        }
+        true
+    });
+    launch.end();
+}

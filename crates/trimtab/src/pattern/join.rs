@@ -1,0 +1,82 @@
+//! Two closures, side by side where that pays.
+
+use std::sync::{Mutex, PoisonError};
+
+use trimtab_engine::loops::has_room;
+
+use crate::launch::Call;
+use crate::scope::Deeper;
+use crate::source::IntoSource;
+
+/// Joins that are nested deeper than this are tuned as one.
+const DEEPEST: u32 = 63;
+
+/// Calls `a` and `b`, on two threads if they are long enough and one is free. Each depth of a recursion is tuned
+/// apart, so it needs no cut-off.
+///
+/// ```
+/// fn sum(values: &[u64]) -> u64 {
+///     if let [only] = values {
+///         return *only;
+///     }
+///     let (left, right) = values.split_at(values.len() / 2);
+///     let (left, right) = trimtab::join(|| sum(left), || sum(right));
+///     left + right
+/// }
+/// assert_eq!(sum(&[1, 2, 3, 4, 5]), 15);
+/// ```
+///
+/// The two may run one after the other, so neither may wait for the other.
+///
+/// # Panics
+/// If either does, once neither is running. The other may then never have begun.
+#[inline]
+#[track_caller]
+pub fn join<A, B, RA, RB>(a: A, b: B) -> (RA, RB)
+where
+    A: FnOnce() -> RA + Send,
+    B: FnOnce() -> RB + Send,
+    RA: Send,
+    RB: Send,
+{
+    let deeper = Deeper::new();
+    let code = side_by_side::<A, B, RA, RB> as fn(_, _, _) -> _ as usize;
+    let call = Call::new(code.wrapping_add((deeper.depth.min(DEEPEST) as usize) << 24), 2);
+    if !has_room() || call.is_serial(&(0..2).into_source()) { (a(), b()) } else { side_by_side(call, a, b) }
+}
+
+/// A closure, and then its result.
+struct Task<F, R>(Mutex<(Option<F>, Option<R>)>);
+
+impl<F: FnOnce() -> R, R> Task<F, R> {
+    fn new(closure: F) -> Self {
+        Task(Mutex::new((Some(closure), None)))
+    }
+
+    fn run(&self) {
+        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        state.1 = state.0.take().map(|closure| closure());
+    }
+
+    fn result(self) -> R {
+        self.0.into_inner().unwrap_or_else(PoisonError::into_inner).1.expect("a launch runs every unit")
+    }
+}
+
+#[inline(never)]
+fn side_by_side<A, B, RA, RB>(call: Call, a: A, b: B) -> (RA, RB)
+where
+    A: FnOnce() -> RA + Send,
+    B: FnOnce() -> RB + Send,
+    RA: Send,
+    RB: Send,
+{
+    let (a, b) = (Task::new(a), Task::new(b));
+    let mut launch = call.launch(None, None);
+    launch.run(2, 1, &|units| {
+        units.for_each(|unit| if unit == 0 { a.run() } else { b.run() });
+        true
+    });
+    launch.end();
+    (a.result(), b.result())
+}
