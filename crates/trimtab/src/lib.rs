@@ -30,4 +30,4 @@ pub use source::{
 };
 #[cfg(feature = "ndarray")]
 pub use view::LayoutError;
-pub use view::{ColumnMajor, Elements, Layout, Permuted, RowMajor, View, ViewMut};
+pub use view::{ColumnMajor, Elements, Layout, Permuted, RowMajor, View, ViewMut, Windows};

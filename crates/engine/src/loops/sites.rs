@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
+use std::ops::RangeInclusive;
 use std::panic::Location;
 
 use trimtab_decide::Budget;
@@ -72,6 +73,12 @@ pub fn size_class(len: usize) -> u8 {
     (2 * octave) as u8 | (len >> (octave - 1)) as u8 & 1
 }
 
+pub fn sizes_of(class: u8) -> RangeInclusive<usize> {
+    let shift = class / 2 - 1;
+    let least = (2 + usize::from(class % 2)) << shift;
+    least..=least + ((1 << shift) - 1)
+}
+
 #[inline]
 pub fn key(site: u64, len: usize) -> u64 {
     let mixed = (site ^ u64::from(size_class(len)) << 56).wrapping_mul(0x9E37_79B9_7F4A_7C15);
@@ -97,23 +104,12 @@ impl Sites {
     }
 }
 
-/// Whether this launch is simply to be the plain loop. If not, it needs a [`Launch`](super::Launch).
-#[inline]
-pub fn is_serial(site: u64, len: usize) -> bool {
-    let spend = |site: &mut Site| {
-        let is_granted = site.is_serial && site.credit > 0;
-        site.credit -= u32::from(is_granted);
-        is_granted
-    };
-    len < 2 || with_sites(|sites| sites.table.get_mut(&key(site, len)).is_some_and(spend)).unwrap_or(true)
-}
-
 /// What a site does at some sizes, outside trials.
 pub struct Settled {
     /// Where it is called from.
     pub place: &'static Location<'static>,
     /// The numbers of items that this is for.
-    pub sizes: std::ops::RangeInclusive<usize>,
+    pub sizes: RangeInclusive<usize>,
     /// How it runs.
     pub pace: Pace,
 }
@@ -121,10 +117,8 @@ pub struct Settled {
 /// For each site and size class that this thread has launched.
 pub fn settled() -> Vec<Settled> {
     let describe = |site: &Site| {
-        let shift = site.size_class / 2 - 1;
-        let least = (2 + usize::from(site.size_class % 2)) << shift;
         let pace = site.tuning.as_ref().map_or(Pace::SERIAL, |tuning| tuning.pacer.pace());
-        Settled { place: site.place, sizes: least..=least + ((1 << shift) - 1), pace }
+        Settled { place: site.place, sizes: sizes_of(site.size_class), pace }
     };
     with_sites(|sites| sites.table.values().map(describe).collect()).unwrap_or_default()
 }
@@ -141,7 +135,7 @@ mod tests {
         }
         let (len, capacity) = with_sites(|sites| (sites.table.len(), sites.table.capacity())).unwrap();
         assert!(len >= MOST_SITES / 2 && capacity == MOST_SITES, "{len} of {capacity}");
-        assert!(is_serial(3 * MOST_SITES as u64 - 1, 2));
+        assert!(super::super::is_serial(3 * MOST_SITES as u64 - 1, 2));
     }
 
     #[test]

@@ -30,8 +30,10 @@ macro_rules! operators {
         }
 
         impl<T: Number> Steps<T> for $name {
+            /// The compiler reorders integers by itself.
+            const WANTS_LANES: bool = T::UNORDERED.is_some();
             type Partial = T;
-            type Lanes = (T, [T; LANES]);
+            type Lanes = [T; LANES];
 
             #[inline]
             fn identity(&self) -> T {
@@ -39,29 +41,28 @@ macro_rules! operators {
             }
 
             #[inline]
-            fn push(&self, partial: T, _: usize, value: T) -> T {
-                self.apply(partial, value)
+            fn push(&self, partial: &mut T, _: usize, value: T) {
+                *partial = self.apply(*partial, value);
             }
 
             #[inline]
-            fn combine(&self, earlier: T, later: T) -> T {
-                self.apply(earlier, later)
+            fn combine(&self, earlier: &mut T, later: T) {
+                *earlier = self.apply(*earlier, later);
             }
 
             #[inline]
-            fn spread(&self, partial: T, _: usize) -> Self::Lanes {
-                (partial, [T::$identity; LANES])
+            fn spread(&self, _: usize) -> [T; LANES] {
+                [T::$identity; LANES]
             }
 
             #[inline]
-            fn deal(&self, mut lanes: Self::Lanes, lane: usize, _: usize, value: T) -> Self::Lanes {
-                lanes.1[lane] = self.apply(lanes.1[lane], value);
-                lanes
+            fn deal(&self, _: &mut T, lanes: &mut [T; LANES], lane: usize, _: usize, value: T) {
+                lanes[lane] = self.apply(lanes[lane], value);
             }
 
             #[inline]
-            fn gather(&self, (partial, lanes): Self::Lanes) -> T {
-                self.apply(partial, halve(lanes, |a, b| self.apply(a, b)))
+            fn gather(&self, partial: &mut T, lanes: [T; LANES]) {
+                *partial = self.apply(*partial, halve(lanes, |a, b| self.apply(a, b)));
             }
         }
     )*};

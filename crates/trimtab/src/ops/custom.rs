@@ -44,15 +44,8 @@ impl<T: Copy + Sync, F: Fn(T, T) -> T + Sync> Operator<T> for Combine<T, F> {
 /// ```
 /// use trimtab::{Fold, reduce};
 ///
-/// let keep = |mut kept: Vec<u32>, found: Option<u32>| {
-///     kept.extend(found);
-///     kept
-/// };
-/// let append = |mut earlier: Vec<u32>, mut later| {
-///     earlier.append(&mut later);
-///     earlier
-/// };
-/// let sevens = reduce(1..30, Fold::new(Vec::new, keep, append), |i| (i % 7 == 0).then_some(i));
+/// let gather = Fold::new(Vec::new, |kept, found: Option<u32>| kept.extend(found), |kept, later| kept.extend(later));
+/// let sevens = reduce(1..30, gather, |i| (i % 7 == 0).then_some(i));
 /// assert_eq!(sevens, [7, 14, 21, 28]);
 /// ```
 #[derive(Clone, Copy, Debug)]
@@ -63,13 +56,13 @@ pub struct Fold<S, P, M> {
 }
 
 impl<S, P, M> Fold<S, P, M> {
-    /// `start()` is the result for no items, `push(result, value)` adds one, and `merge(earlier, later)` joins the
-    /// results of neighbouring blocks.
+    /// `start()` is the result for no items, `push(&mut result, value)` adds one, and `merge(&mut result, later)` adds
+    /// the result of the next block.
     pub fn new<A, T>(start: S, push: P, merge: M) -> Self
     where
         S: Fn() -> A,
-        P: Fn(A, T) -> A,
-        M: Fn(A, A) -> A,
+        P: Fn(&mut A, T),
+        M: Fn(&mut A, A),
     {
         Fold { start, push, merge }
     }
@@ -77,22 +70,19 @@ impl<S, P, M> Fold<S, P, M> {
 
 macro_rules! one_lane {
     ($value:ty) => {
-        type Lanes = Self::Partial;
+        const WANTS_LANES: bool = false;
+        type Lanes = ();
 
         #[inline]
-        fn spread(&self, partial: Self::Partial, _: usize) -> Self::Partial {
-            partial
+        fn spread(&self, _: usize) {}
+
+        #[inline]
+        fn deal(&self, partial: &mut Self::Partial, _: &mut (), lane: usize, round: usize, value: $value) {
+            self.push(partial, round + lane, value);
         }
 
         #[inline]
-        fn deal(&self, partial: Self::Partial, lane: usize, round: usize, value: $value) -> Self::Partial {
-            self.push(partial, round + lane, value)
-        }
-
-        #[inline]
-        fn gather(&self, partial: Self::Partial) -> Self::Partial {
-            partial
-        }
+        fn gather(&self, _: &mut Self::Partial, _: ()) {}
     };
 }
 
@@ -107,13 +97,13 @@ impl<T: Copy + Send + Sync, F: Fn(T, T) -> T + Sync> Steps<T> for Combine<T, F> 
     }
 
     #[inline]
-    fn push(&self, partial: T, _: usize, value: T) -> T {
-        self.apply(partial, value)
+    fn push(&self, partial: &mut T, _: usize, value: T) {
+        *partial = self.apply(*partial, value);
     }
 
     #[inline]
-    fn combine(&self, earlier: T, later: T) -> T {
-        self.apply(earlier, later)
+    fn combine(&self, earlier: &mut T, later: T) {
+        *earlier = self.apply(*earlier, later);
     }
 }
 
@@ -129,8 +119,8 @@ impl<T: Copy + Send + Sync, F: Fn(T, T) -> T + Sync> Reduction<T> for Combine<T,
 impl<T, A: Send, S, P, M> Steps<T> for Fold<S, P, M>
 where
     S: Fn() -> A + Sync,
-    P: Fn(A, T) -> A + Sync,
-    M: Fn(A, A) -> A + Sync,
+    P: Fn(&mut A, T) + Sync,
+    M: Fn(&mut A, A) + Sync,
 {
     const IS_CHEAP: bool = false;
     type Partial = A;
@@ -149,21 +139,21 @@ where
     }
 
     #[inline]
-    fn push(&self, partial: A, _: usize, value: T) -> A {
-        (self.push)(partial, value)
+    fn push(&self, partial: &mut A, _: usize, value: T) {
+        (self.push)(partial, value);
     }
 
     #[inline]
-    fn combine(&self, earlier: A, later: A) -> A {
-        (self.merge)(earlier, later)
+    fn combine(&self, earlier: &mut A, later: A) {
+        (self.merge)(earlier, later);
     }
 }
 
 impl<T, A: Send, S, P, M> Reduction<T> for Fold<S, P, M>
 where
     S: Fn() -> A + Sync,
-    P: Fn(A, T) -> A + Sync,
-    M: Fn(A, A) -> A + Sync,
+    P: Fn(&mut A, T) + Sync,
+    M: Fn(&mut A, A) + Sync,
 {
     type Output<I> = A;
 

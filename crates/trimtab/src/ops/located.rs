@@ -7,7 +7,6 @@ const NOWHERE: usize = usize::MAX;
 
 /// Each lane's best value, and the round in which it came.
 pub struct Lanes<T> {
-    earlier: (T, usize),
     values: [T; LANES],
     rounds: [usize; LANES],
 }
@@ -33,6 +32,7 @@ macro_rules! located {
         }
 
         impl<T: Number> Steps<T> for $name {
+            const WANTS_LANES: bool = true;
             type Partial = (T, usize);
             type Lanes = Lanes<T>;
 
@@ -42,39 +42,39 @@ macro_rules! located {
             }
 
             #[inline]
-            fn push(&self, partial: (T, usize), position: usize, value: T) -> (T, usize) {
-                self.combine(partial, (value, position))
+            fn push(&self, partial: &mut (T, usize), position: usize, value: T) {
+                self.combine(partial, (value, position));
             }
 
             #[inline]
-            fn combine(&self, earlier: (T, usize), later: (T, usize)) -> (T, usize) {
-                let wins = later.0 $beats earlier.0 || earlier.1 == NOWHERE && is_ordered(later.0);
-                if wins { later } else { earlier }
+            fn combine(&self, earlier: &mut (T, usize), later: (T, usize)) {
+                if later.0 $beats earlier.0 || earlier.1 == NOWHERE && is_ordered(later.0) {
+                    *earlier = later;
+                }
             }
 
             /// An integer lane that is never beaten holds its first value. A float lane begins with none.
             #[inline]
-            fn spread(&self, earlier: (T, usize), position: usize) -> Lanes<T> {
-                Lanes { earlier, values: [T::UNORDERED.unwrap_or(T::$worst); LANES], rounds: [position; LANES] }
+            fn spread(&self, position: usize) -> Lanes<T> {
+                Lanes { values: [T::UNORDERED.unwrap_or(T::$worst); LANES], rounds: [position; LANES] }
             }
 
             #[inline]
-            fn deal(&self, mut lanes: Lanes<T>, lane: usize, round: usize, value: T) -> Lanes<T> {
+            fn deal(&self, _: &mut (T, usize), lanes: &mut Lanes<T>, lane: usize, round: usize, value: T) {
                 let holds = (lanes.values[lane] $holds_against value) | !is_ordered(value);
                 lanes.values[lane] = if holds { lanes.values[lane] } else { value };
                 lanes.rounds[lane] = if holds { lanes.rounds[lane] } else { round };
-                lanes
             }
 
-            #[inline]
-            fn gather(&self, Lanes { earlier, values, rounds }: Lanes<T>) -> (T, usize) {
+            #[inline(always)]
+            fn gather(&self, partial: &mut (T, usize), Lanes { values, rounds }: Lanes<T>) {
                 let ordered = values.map(|value| if is_ordered(value) { value } else { T::$worst });
                 let best = halve(ordered, |a, b| if b $beats a { b } else { a });
                 let position_of = |lane: usize| if values[lane] == best { rounds[lane] + lane } else { NOWHERE };
                 let position = halve(std::array::from_fn(position_of), usize::min);
                 // Zeros of either sign are equal, so the value is taken from the lane that has the position.
                 let value = if position == NOWHERE { best } else { values[position.wrapping_sub(rounds[0]) % LANES] };
-                self.combine(earlier, (value, position))
+                self.combine(partial, (value, position));
             }
         }
     )*};

@@ -41,6 +41,8 @@ mod sealed {
     pub trait Steps<T>: Sync {
         /// Whether a step takes far less time than any body that is worth a thread.
         const IS_CHEAP: bool = true;
+        /// Whether dealing is faster than pushing. The two must give the same result if not.
+        const WANTS_LANES: bool;
         type Partial: Send;
         type Lanes;
 
@@ -51,13 +53,13 @@ mod sealed {
         }
 
         fn identity(&self) -> Self::Partial;
-        fn push(&self, partial: Self::Partial, position: usize, value: T) -> Self::Partial;
-        fn combine(&self, earlier: Self::Partial, later: Self::Partial) -> Self::Partial;
-        /// Lanes that go on from `partial`, for at least one round from `position`.
-        fn spread(&self, partial: Self::Partial, position: usize) -> Self::Lanes;
+        fn push(&self, partial: &mut Self::Partial, position: usize, value: T);
+        fn combine(&self, earlier: &mut Self::Partial, later: Self::Partial);
+        /// Lanes for at least one round from `position`.
+        fn spread(&self, position: usize) -> Self::Lanes;
         /// Lanes are dealt in order. `round` is the position of lane 0's value.
-        fn deal(&self, lanes: Self::Lanes, lane: usize, round: usize, value: T) -> Self::Lanes;
-        fn gather(&self, lanes: Self::Lanes) -> Self::Partial;
+        fn deal(&self, partial: &mut Self::Partial, lanes: &mut Self::Lanes, lane: usize, round: usize, value: T);
+        fn gather(&self, partial: &mut Self::Partial, lanes: Self::Lanes);
     }
 }
 
@@ -65,6 +67,8 @@ mod sealed {
 #[inline]
 fn halve<T: Copy>(lanes: [T; LANES], combine: impl Fn(T, T) -> T) -> T {
     let eight: [T; 8] = std::array::from_fn(|lane| combine(lanes[lane], lanes[lane + 8]));
+    // Seeing the halves stored, the compiler makes vectors as wide as it can, and not as narrow as the last step.
+    let eight = std::hint::black_box(eight);
     let four: [T; 4] = std::array::from_fn(|lane| combine(eight[lane], eight[lane + 4]));
     combine(combine(four[0], four[2]), combine(four[1], four[3]))
 }

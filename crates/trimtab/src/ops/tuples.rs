@@ -32,6 +32,7 @@ macro_rules! tuples {
 
         impl<$($value, $how: Steps<$value>),*> Steps<($($value,)*)> for ($($how,)*) {
             const IS_CHEAP: bool = $($how::IS_CHEAP)&&*;
+            const WANTS_LANES: bool = $($how::WANTS_LANES)||*;
             type Partial = ($($how::Partial,)*);
             type Lanes = ($($how::Lanes,)*);
 
@@ -48,28 +49,35 @@ macro_rules! tuples {
             }
 
             #[inline]
-            fn push(&self, partial: Self::Partial, position: usize, value: ($($value,)*)) -> Self::Partial {
-                ($(self.$field.push(partial.$field, position, value.$field),)*)
+            fn push(&self, partial: &mut Self::Partial, position: usize, value: ($($value,)*)) {
+                $(self.$field.push(&mut partial.$field, position, value.$field);)*
             }
 
             #[inline]
-            fn combine(&self, earlier: Self::Partial, later: Self::Partial) -> Self::Partial {
-                ($(self.$field.combine(earlier.$field, later.$field),)*)
+            fn combine(&self, earlier: &mut Self::Partial, later: Self::Partial) {
+                $(self.$field.combine(&mut earlier.$field, later.$field);)*
             }
 
             #[inline]
-            fn spread(&self, partial: Self::Partial, position: usize) -> Self::Lanes {
-                ($(self.$field.spread(partial.$field, position),)*)
+            fn spread(&self, position: usize) -> Self::Lanes {
+                ($(self.$field.spread(position),)*)
             }
 
             #[inline]
-            fn deal(&self, lanes: Self::Lanes, lane: usize, round: usize, value: ($($value,)*)) -> Self::Lanes {
-                ($(self.$field.deal(lanes.$field, lane, round, value.$field),)*)
+            fn deal(
+                &self,
+                partial: &mut Self::Partial,
+                lanes: &mut Self::Lanes,
+                lane: usize,
+                round: usize,
+                value: ($($value,)*),
+            ) {
+                $(self.$field.deal(&mut partial.$field, &mut lanes.$field, lane, round, value.$field);)*
             }
 
             #[inline]
-            fn gather(&self, lanes: Self::Lanes) -> Self::Partial {
-                ($(self.$field.gather(lanes.$field),)*)
+            fn gather(&self, partial: &mut Self::Partial, lanes: Self::Lanes) {
+                $(self.$field.gather(&mut partial.$field, lanes.$field);)*
             }
         }
     };

@@ -13,7 +13,7 @@ use super::{BLOCKS_PER_THREAD, block_at};
 use crate::compile::{address_of, widest};
 use crate::launch::{Call, Launch};
 use crate::ops::{LANES, Reduction};
-use crate::source::{IntoSource, Run, Source, runs};
+use crate::source::{IntoSource, Piece, Run, Source, runs};
 
 /// Combines the value of `body` for each item, to the same bits however the loop is run.
 ///
@@ -66,19 +66,19 @@ fn fold_block<S: Source, T, R: Reduction<T>>(
     mut value: impl FnMut(S::Run, usize) -> T,
 ) -> R::Partial {
     let mut partial = how.identity();
-    for (run, positions) in runs(source, range) {
-        let (start, dealt) = (positions.start, positions.len() / LANES * LANES);
-        if dealt > 0 {
-            let mut lanes = how.spread(partial, start);
-            for round in 0..dealt / LANES {
+    for Piece { run, start, len } in runs(source, range) {
+        let rounds = if R::WANTS_LANES { len / LANES } else { 0 };
+        if rounds > 0 {
+            let mut lanes = how.spread(start);
+            for round in 0..rounds {
                 for lane in 0..LANES {
-                    lanes = how.deal(lanes, lane, start + round * LANES, value(run, round * LANES + lane));
+                    how.deal(&mut partial, &mut lanes, lane, start + round * LANES, value(run, round * LANES + lane));
                 }
             }
-            partial = how.gather(lanes);
+            how.gather(&mut partial, lanes);
         }
-        for at in dealt..positions.len() {
-            partial = how.push(partial, start + at, value(run, at));
+        for at in rounds * LANES..len {
+            how.push(&mut partial, start + at, value(run, at));
         }
     }
     partial
@@ -91,7 +91,8 @@ fn in_order<T, R: Reduction<T>>(how: &R, len: usize, mut fold: impl FnMut(Range<
     let mut start = block;
     while start < len {
         let end = start.saturating_add(block).min(len);
-        (total, start) = (how.combine(total, fold(start..end)), end);
+        how.combine(&mut total, fold(start..end));
+        start = end;
     }
     total
 }

@@ -10,7 +10,7 @@ use super::{BLOCKS_PER_THREAD, block_at};
 use crate::compile::{address_of, walk, widest};
 use crate::launch::{Call, Launch};
 use crate::ops::Operator;
-use crate::source::{Exclusive, IntoSource, Run, Source, runs};
+use crate::source::{Exclusive, IntoSource, Piece, Run, Source, runs};
 
 const BLOCK: usize = 1024;
 /// Groups do not wait for each other's additions.
@@ -141,7 +141,7 @@ fn scan_block<const INCLUSIVE: bool, S: Source, T: Copy, O: Operator<T>>(
     value: impl Fn(S::Run, usize, T) -> T,
 ) -> T {
     let mut earlier = how.identity();
-    for (run, positions) in runs(source, range.clone()) {
+    for Piece { run, start, len } in runs(source, range.clone()) {
         let mut scan_group = |first: usize, slots: &mut [T]| {
             let (mut items, mut total) = (how.identity(), earlier);
             for (at, slot) in slots.iter_mut().enumerate() {
@@ -152,7 +152,7 @@ fn scan_block<const INCLUSIVE: bool, S: Source, T: Copy, O: Operator<T>>(
             }
             earlier = total;
         };
-        let (groups, rest) = out[positions.start - range.start..positions.end - range.start].as_chunks_mut::<GROUP>();
+        let (groups, rest) = out[start - range.start..][..len].as_chunks_mut::<GROUP>();
         let grouped = groups.len() * GROUP;
         groups.iter_mut().enumerate().for_each(|(number, group)| scan_group(number * GROUP, group));
         scan_group(grouped, rest);

@@ -28,6 +28,7 @@ macro_rules! walks_like_its_source {
     () => {
         type Index = S::Index;
         type Cursor = S::Cursor;
+        const IS_FLAT: bool = S::IS_FLAT;
 
         #[inline]
         fn len(&self) -> usize {
@@ -55,6 +56,7 @@ macro_rules! walks_like_its_source {
 unsafe impl<S: Source> Source for Indexed<S> {
     type Item = (S::Index, S::Item);
     type Run = Indexed<S::Run>;
+    const GIVES_INDICES: bool = true;
 
     walks_like_its_source!();
 
@@ -86,9 +88,9 @@ impl<R: Run> Run for Indexed<R> {
     }
 
     #[inline]
-    unsafe fn lend<T>(self, len: usize, then: impl FnOnce(Self) -> T) -> T {
+    unsafe fn lend<T>(self, then: impl FnOnce(Self) -> T) -> T {
         // SAFETY: as above.
-        unsafe { self.0.lend(len, |run| then(Indexed(run))) }
+        unsafe { self.0.lend(|run| then(Indexed(run))) }
     }
 }
 
@@ -96,6 +98,7 @@ impl<R: Run> Run for Indexed<R> {
 unsafe impl<S: Source> Source for Pinned<S> {
     type Item = S::Item;
     type Run = S::Run;
+    const GIVES_INDICES: bool = S::GIVES_INDICES;
 
     walks_like_its_source!();
 

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::ptr;
 
 use super::{Run, Source, advance};
+use crate::compile::alone;
 
 /// A slice in pieces. See [`chunks`].
 pub struct Chunks<'a, T>(Pieces<T, &'a [T]>);
@@ -44,7 +45,7 @@ pub fn chunks_mut<T>(slice: &mut [T], size: usize) -> ChunksMut<'_, T> {
     ChunksMut(Pieces::new(slice, size))
 }
 
-/// The pieces from number `first` on, each given out as an `I`.
+/// The pieces of `slice`, which are numbered from `first`. Each is given out as an `I`.
 pub struct Pieces<T, I> {
     slice: *mut [T],
     size: usize,
@@ -70,7 +71,7 @@ impl<T, I> Pieces<T, I> {
 
     #[inline]
     fn piece(self, at: usize) -> *mut [T] {
-        let start = (self.first + at) * self.size;
+        let start = at * self.size;
         ptr::slice_from_raw_parts_mut(
             self.slice.cast::<T>().wrapping_add(start),
             self.size.min(self.slice.len() - start),
@@ -102,7 +103,10 @@ macro_rules! chunk_source {
 
             #[inline]
             fn take(&self, cursor: &mut usize, len: usize) -> Self::Run {
-                Pieces { first: advance(cursor, len), ..self.0 }
+                let (first, Pieces { slice, size, .. }) = (advance(cursor, len), self.0);
+                let elements = len.saturating_mul(size).min(slice.len() - first * size);
+                let slice = ptr::slice_from_raw_parts_mut(slice.cast::<T>().wrapping_add(first * size), elements);
+                Pieces { slice, first, ..self.0 }
             }
         }
 
@@ -120,6 +124,14 @@ macro_rules! chunk_source {
             unsafe fn index(self, at: usize) -> usize {
                 self.first + at
             }
+
+            $(
+                #[inline]
+                unsafe fn lend<R>(self, then: impl FnOnce(Self) -> R) -> R {
+                    // SAFETY: the run's elements are this caller's alone.
+                    alone(unsafe { &$mut *self.slice }, |slice| then(Pieces { slice, ..self }))
+                }
+            )?
         }
     };
 }

@@ -85,6 +85,8 @@ unsafe impl<const N: usize, L: Layout<N>> Source for Grid<N, L> {
     type Index = [usize; N];
     /// Counted from the box's corner.
     type Cursor = [usize; N];
+    const IS_FLAT: bool = false;
+    const GIVES_INDICES: bool = true;
     type Run = Line<N, L>;
 
     #[inline]
@@ -96,9 +98,11 @@ unsafe impl<const N: usize, L: Layout<N>> Source for Grid<N, L> {
     fn seek(&self, mut position: usize) -> [usize; N] {
         let mut cursor = [0; N];
         if position > 0 {
-            for axis in order_of::<N, L>().into_iter().rev() {
+            let order = order_of::<N, L>();
+            for &axis in order[1..].iter().rev() {
                 (position, cursor[axis]) = (position / self.extents[axis], position % self.extents[axis]);
             }
+            cursor[order[0]] = position;
         }
         cursor
     }
@@ -112,10 +116,13 @@ unsafe impl<const N: usize, L: Layout<N>> Source for Grid<N, L> {
     #[inline]
     fn take(&self, cursor: &mut [usize; N], len: usize) -> Line<N, L> {
         let first = std::array::from_fn(|axis| self.starts[axis] + cursor[axis]);
-        let mut carry = len;
-        for axis in order_of::<N, L>().into_iter().rev() {
-            let is_through = cursor[axis] + carry == self.extents[axis];
-            (cursor[axis], carry) = if is_through { (0, 1) } else { (cursor[axis] + carry, 0) };
+        let mut steps = len;
+        for (at, axis) in order_of::<N, L>().into_iter().enumerate().rev() {
+            cursor[axis] += steps;
+            if at == 0 || cursor[axis] < self.extents[axis] {
+                break;
+            }
+            (cursor[axis], steps) = (0, 1);
         }
         Line { first, layout: PhantomData }
     }

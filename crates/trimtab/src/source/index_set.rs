@@ -145,6 +145,8 @@ unsafe impl<'a> Source for &'a IndexSet {
     type Index = usize;
     /// A segment's number, and a position in the set.
     type Cursor = (usize, usize);
+    const IS_FLAT: bool = false;
+    const GIVES_INDICES: bool = true;
     type Run = Stretch<'a>;
 
     #[inline]

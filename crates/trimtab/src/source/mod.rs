@@ -72,6 +72,10 @@ mod sealed {
         type Item;
         type Index;
         type Cursor;
+        /// Whether it is all one run.
+        const IS_FLAT: bool = true;
+        /// Whether its items hold numbers that a body is likely to index with.
+        const GIVES_INDICES: bool = false;
         type Run: Run<Item = Self::Item, Index = Self::Index>;
 
         fn len(&self) -> usize;
@@ -116,26 +120,31 @@ mod sealed {
         /// otherwise keep what the body has captured in registers, or vectorise it.
         ///
         /// # Safety
-        /// The run has `len` items, and they are made only from the copy that `then` is given.
+        /// The run's items are made only from the copy that `then` is given.
         #[inline]
-        unsafe fn lend<R>(self, _len: usize, then: impl FnOnce(Self) -> R) -> R {
+        unsafe fn lend<R>(self, then: impl FnOnce(Self) -> R) -> R {
             then(self)
         }
     }
 }
 
-/// The runs of `source` that make up `range`, each with its positions.
+/// Consecutive items, of which there is at least one.
+pub(crate) struct Piece<R> {
+    pub run: R,
+    /// The first one's position in the source.
+    pub start: usize,
+    pub len: usize,
+}
+
+/// The runs of `source` that make up `range`.
 #[inline]
-pub(crate) fn runs<S: Source>(
-    source: &S,
-    range: std::ops::Range<usize>,
-) -> impl Iterator<Item = (S::Run, std::ops::Range<usize>)> {
-    let (mut cursor, mut start) = ((!range.is_empty()).then(|| source.seek(range.start)), range.start);
+pub(crate) fn runs<S: Source>(source: &S, range: std::ops::Range<usize>) -> impl Iterator<Item = Piece<S::Run>> {
+    let (mut cursor, mut left) = ((!range.is_empty()).then(|| source.seek(range.start)), range.len());
     std::iter::from_fn(move || {
-        let cursor = cursor.as_mut().filter(|_| start < range.end)?;
-        let len = source.reach(cursor).min(range.end - start);
-        start += len;
-        Some((source.take(cursor, len), start - len..start))
+        let cursor = cursor.as_mut().filter(|_| left > 0)?;
+        let (start, len) = (range.end - left, source.reach(cursor).min(left));
+        left -= len;
+        Some(Piece { run: source.take(cursor, len), start, len })
     })
 }
 

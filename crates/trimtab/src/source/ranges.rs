@@ -103,6 +103,7 @@ unsafe impl<T: Integer, const UNIT: bool> Source for Strided<T, UNIT> {
     type Index = T;
     type Cursor = usize;
     type Run = Self;
+    const GIVES_INDICES: bool = true;
 
     #[inline]
     fn len(&self) -> usize {

@@ -97,6 +97,7 @@ unsafe impl<'a, T: Send> Source for Selection<'a, T> {
     type Item = &'a mut T;
     type Index = usize;
     type Cursor = (usize, usize);
+    const IS_FLAT: bool = false;
     type Run = Selected<'a, T>;
 
     #[inline]

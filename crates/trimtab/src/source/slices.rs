@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ptr;
 
 use super::{IntoSource, Run, Source, advance};
-use crate::compile::inlined;
+use crate::compile::alone;
 
 /// Elements of a slice, and where in it they begin.
 pub struct Shared<'a, T> {
@@ -144,13 +144,9 @@ impl<'a, T> Run for Part<'a, T> {
     }
 
     #[inline]
-    unsafe fn lend<R>(self, _len: usize, then: impl FnOnce(Self) -> R) -> R {
-        #[inline(always)]
-        fn alone<'a, T, R>(elements: &'a mut [T], first: usize, then: impl FnOnce(Part<'a, T>) -> R) -> R {
-            then(Part { elements, first, borrow: PhantomData })
-        }
+    unsafe fn lend<R>(self, then: impl FnOnce(Self) -> R) -> R {
         // SAFETY: the run's elements are this caller's alone.
-        inlined(alone as fn(_, _, _) -> _)(unsafe { &mut *self.elements }, self.first, then)
+        alone(unsafe { &mut *self.elements }, |elements| then(Part { elements, ..self }))
     }
 }
 

@@ -25,9 +25,9 @@ fn check(len: usize, shape: Option<Shape>, member: &impl Source) {
 
 /// Lends each member in turn, and then calls `then` with them all.
 macro_rules! lend_each {
-    ($len:ident $then:ident [$($all:ident)*]) => { $then(Zip(($($all,)*))) };
-    ($len:ident $then:ident [$($all:ident)*] $next:ident $($rest:ident)*) => {
-        $next.lend($len, move |$next| lend_each!($len $then [$($all)*] $($rest)*))
+    ($then:ident [$($all:ident)*]) => { $then(Zip(($($all,)*))) };
+    ($then:ident [$($all:ident)*] $next:ident $($rest:ident)*) => {
+        $next.lend(move |$next| lend_each!($then [$($all)*] $($rest)*))
     };
 }
 
@@ -57,6 +57,8 @@ macro_rules! zips {
             type Item = ($($name::Item,)*);
             type Index = $first::Index;
             type Cursor = ($($name::Cursor,)*);
+            const IS_FLAT: bool = $($name::IS_FLAT)&&*;
+            const GIVES_INDICES: bool = $($name::GIVES_INDICES)||*;
             type Run = Zip<($($name::Run,)*)>;
 
             #[inline]
@@ -108,10 +110,10 @@ macro_rules! zips {
 
             #[inline]
             #[allow(non_snake_case, reason = "each member is named for its type")]
-            unsafe fn lend<R>(self, len: usize, then: impl FnOnce(Self) -> R) -> R {
+            unsafe fn lend<R>(self, then: impl FnOnce(Self) -> R) -> R {
                 let ($($name,)*) = self.0;
                 // SAFETY: as above.
-                unsafe { lend_each!(len then [$($name)*] $($name)*) }
+                unsafe { lend_each!(then [$($name)*] $($name)*) }
             }
         }
     };

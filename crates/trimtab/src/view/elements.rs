@@ -38,6 +38,7 @@ macro_rules! elements {
             type Item = &'a $($mut)? T;
             type Index = [usize; N];
             type Cursor = [usize; N];
+            const IS_FLAT: bool = false;
             type Run = Row<<$slice<'a, T> as Source>::Run, N, L>;
 
             #[inline]
@@ -90,9 +91,9 @@ impl<R: Run, const N: usize, L: Layout<N>> Run for Row<R, N, L> {
     }
 
     #[inline]
-    unsafe fn lend<T>(self, len: usize, then: impl FnOnce(Self) -> T) -> T {
+    unsafe fn lend<T>(self, then: impl FnOnce(Self) -> T) -> T {
         // SAFETY: as above.
-        unsafe { self.0.lend(len, |run| then(Row(run, self.1))) }
+        unsafe { self.0.lend(|run| then(Row(run, self.1))) }
     }
 }
 

@@ -5,6 +5,7 @@ mod layout;
 mod map;
 #[cfg(feature = "ndarray")]
 mod ndarray;
+mod windows;
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -17,6 +18,7 @@ pub use layout::{ColumnMajor, Layout, Permuted, RowMajor};
 use map::Map;
 #[cfg(feature = "ndarray")]
 pub use ndarray::LayoutError;
+pub use windows::Windows;
 
 use crate::source::{Indexed, indexed};
 
@@ -113,6 +115,28 @@ impl<'a, T, const N: usize, L: Layout<N>> View<'a, T, N, L> {
     #[track_caller]
     pub fn window(&self, ranges: [Range<usize>; N]) -> Self {
         View { map: self.map.window(ranges), borrow: PhantomData }
+    }
+
+    /// A source of every window of extents `size`, each with the index of its corner. This is the fastest way to write
+    /// a stencil, as no index needs checking inside the loop.
+    ///
+    /// ```
+    /// use trimtab::{View, ViewMut, forall};
+    ///
+    /// let (old, mut new) = (vec![1.0; 20], vec![0.0; 20]);
+    /// let (u, mut v) = (View::new(&old, [4, 5]), ViewMut::new(&mut new, [4, 5]));
+    /// forall((v.window([1..3, 1..4]), u.windows([3, 3])), |(v, u)| {
+    ///     *v = u[[0, 1]] + u[[2, 1]] + u[[1, 0]] + u[[1, 2]];
+    /// });
+    /// assert_eq!(new.iter().sum::<f64>(), 24.0);
+    /// ```
+    ///
+    /// # Panics
+    /// If an extent of `size` is zero.
+    #[inline]
+    #[track_caller]
+    pub fn windows(&self, size: [usize; N]) -> Windows<'a, T, N, L> {
+        Windows::new(*self, size)
     }
 
     /// A source of `(index, &element)` within `ranges`, with this view's indices.
