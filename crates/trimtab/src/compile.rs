@@ -75,6 +75,12 @@ pub fn widest<A, B, C, R>(a: &A, b: &B, c: C, kernel: impl Fn(&A, &B, C) -> R) -
     narrow(a, b, c, kernel)
 }
 
+/// Calls `kernel` as part of the caller, where the optimiser can see what a body has captured.
+#[inline(always)]
+pub fn in_place<A, B, C, R>(a: &A, b: &B, c: C, kernel: impl Fn(&A, &B, C) -> R) -> R {
+    inlined(invoke as fn(_, _, _, _) -> _)(a, b, c, kernel)
+}
+
 /// Tells loops apart by their code. Those that share an address have the same instructions.
 #[inline(always)]
 pub fn address_of<A, B, C, R, K: Fn(&A, &B, C) -> R>(_kernel: &K) -> usize {

@@ -2,11 +2,11 @@
 
 use std::panic::Location;
 
-use trimtab_engine::loops::{self as engine, Body, Loop};
+use trimtab_engine::loops::{self as engine, Body, Form, Loop, Plan, Variants};
 
 use crate::Policy;
 use crate::scope::{self, Scope};
-use crate::source::Source;
+use crate::source::{Shape, Source};
 use crate::tiles::Tiling;
 
 /// One call of a pattern.
@@ -26,20 +26,35 @@ impl Call {
         Call { site: (code as u64).rotate_left(32) ^ std::ptr::from_ref(place).addr() as u64, place, len }
     }
 
-    /// Whether it is simply to be the plain loop.
-    #[inline]
-    pub fn is_serial(self, source: &impl Source) -> bool {
-        source.policy().is_none() && engine::is_serial(self.site ^ scope::salt(), self.len)
+    /// The form to run in, if it is simply to be a serial loop.
+    #[inline(always)]
+    pub fn plain_form(self, source: &impl Source) -> Option<Form> {
+        source.policy().is_none().then(|| engine::plain_form(self.site ^ scope::salt(), self.len))?
     }
 
-    /// `policy` is the source's own. `extents` allows tiles.
-    pub fn launch(self, policy: Option<Policy>, extents: Option<[usize; 3]>) -> Launch {
+    /// Whether it is simply to be a serial loop, for a pattern that has one form.
+    #[inline(always)]
+    pub fn is_serial(self, source: &impl Source) -> bool {
+        self.plain_form(source).is_some()
+    }
+
+    /// For a pattern that has one form and no tiles. `policy` is the source's own.
+    pub fn launch(self, policy: Option<Policy>) -> Launch {
+        self.plan(policy, false, None)
+    }
+
+    /// For a pattern that also has a form in place. `shape` allows tiles.
+    pub fn launch_in_forms(self, policy: Option<Policy>, shape: Option<Shape>) -> Launch {
+        self.plan(policy, true, shape.map(|shape| shape.folded()))
+    }
+
+    fn plan(self, policy: Option<Policy>, in_place: bool, extents: Option<[usize; 3]>) -> Launch {
         let (scope, tilings) = (Scope::current(), extents.map(Tiling::candidates).unwrap_or_default());
-        let tiles = tilings.iter().flatten().count() as u8;
-        let of = Loop { site: self.site ^ scope::salt() & !1, place: self.place, len: self.len, tiles };
+        let variants = Variants { tiles: tilings.iter().flatten().count() as u8, in_place };
+        let of = Loop { site: self.site ^ (scope::salt() & !1), place: self.place, len: self.len, variants };
         let policy = policy.unwrap_or(scope.policy);
         if !policy.is_tuned() || self.len < 2 {
-            let plan = if self.len < 2 { engine::Plan::SERIAL } else { policy.plan(self.len) };
+            let plan = if self.len < 2 { Plan::serial(Form::Apart) } else { policy.plan(self.len) };
             let tiling = extents.zip(policy.tile).map(|(extents, tile)| Tiling::new(extents, tile));
             return Launch { engine: engine::Launch::pinned(of, plan), scope, tiling };
         }
@@ -62,6 +77,11 @@ impl Launch {
         if self.engine.is_probing() { 2 } else { self.engine.plan().threads as usize }
     }
 
+    /// Whether the caller is to run the whole loop itself, in its form in place.
+    pub fn is_in_place(&self) -> bool {
+        self.engine.plan().form == Form::InPlace
+    }
+
     /// Calls `body` once for each of some disjoint ranges that cover `0..units`. Once it returns `false`, later ranges
     /// may be left out. A unit is `weight` items.
     pub fn run(&mut self, units: usize, weight: usize, body: &Body<'_>) {
@@ -70,7 +90,7 @@ impl Launch {
     }
 
     /// Every item has been run.
-    pub fn end(self) {
+    pub fn end(&self) {
         self.engine.end();
     }
 }

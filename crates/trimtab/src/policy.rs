@@ -98,7 +98,7 @@ impl Policy {
 
     pub(crate) fn plan(&self, len: usize) -> Plan {
         let chunk = if self.chunk > 0 { self.chunk } else { (len / (16 * self.threads as usize)).max(1) };
-        Plan { threads: self.threads, chunk, least: chunk, tile: 0 }
+        Plan::shared(self.threads, chunk)
     }
 }
 

@@ -10,8 +10,8 @@ use trimtab_space::Context;
 
 use crate::budget::Budget;
 use crate::samples::Samples;
-use model::Model;
-pub use model::{Grain, Pace, Plan, TINY_NS};
+pub use model::{Form, Grain, Pace, Plan, Variants};
+use model::{Model, TINY_NS};
 use trial::Trial;
 
 /// Reading the clock costs little when it is done this far apart.
@@ -83,11 +83,11 @@ pub struct Pacer {
 }
 
 impl Pacer {
-    /// For a loop of about `len` items that seems to take one thread `work_ns`, and can be tiled in `tiles` ways.
-    pub fn new(len: usize, work_ns: f64, tiles: u8) -> Pacer {
+    /// For a loop of about `len` items that seems to take one thread `work_ns`.
+    pub fn new(len: usize, work_ns: f64, variants: Variants) -> Pacer {
         Pacer {
-            model: Model::new(len, work_ns, tiles),
-            pace: Pace::SERIAL,
+            model: Model::new(len, work_ns, variants),
+            pace: Pace::serial(variants.first_form()),
             cost: 0.0,
             chosen_at_cost: 0.0,
             beaten: None,
@@ -105,7 +105,7 @@ impl Pacer {
 
     /// Whether the loop is too short for the surroundings to matter.
     pub fn is_tiny(&self) -> bool {
-        self.model.work_ns() < TINY_NS && self.pace == Pace::SERIAL && self.trial.is_none()
+        self.model.work_ns() < TINY_NS && self.plan().threads == 1
     }
 
     /// Takes in the surroundings. The next plan already suits them.
@@ -160,6 +160,9 @@ impl Pacer {
 
     fn switch_to(&mut self, pace: Pace) {
         (self.pace, self.beaten, self.window) = (pace, None, Samples::default());
+        if pace == Pace::serial(pace.form) {
+            self.model.form = pace.form;
+        }
         (self.cost, self.chosen_at_cost) = (0.0, 0.0);
     }
 
@@ -218,7 +221,7 @@ impl Pacer {
             Trial::new(pace, incumbent, self.cost * self.model.len, shares, pace.threads > self.pace.threads);
         let worse = self.model.cost(pace) / self.model.cost(self.pace) - 1.0;
         // What the model expects to gain is not kept waiting by the losses of other loops.
-        let is_promising = worse < -0.2 && self.turn == 0;
+        let is_promising = worse < -0.2 && self.turn <= 1;
         if is_promising || trial.reserve(worse, now, budget) {
             self.trial = Some(Box::new(trial));
         } else {

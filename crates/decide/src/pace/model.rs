@@ -30,6 +30,31 @@ pub enum Grain {
     Fine,
 }
 
+/// Which compiled copy of a loop runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// The one inside its caller, which is as good as a plain loop. It can only run whole, and serially.
+    InPlace,
+    /// The one that any thread can call, which may use wider vectors.
+    Apart,
+}
+
+/// The choices that a loop's code offers, besides threads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Variants {
+    /// In how many ways it can be tiled. At most two.
+    pub tiles: u8,
+    /// Whether it has a [`Form::InPlace`].
+    pub in_place: bool,
+}
+
+impl Variants {
+    /// The form to run serially in until another is measured.
+    pub fn first_form(self) -> Form {
+        if self.in_place { Form::InPlace } else { Form::Apart }
+    }
+}
+
 /// One way to run a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pace {
@@ -39,11 +64,15 @@ pub struct Pace {
     pub grain: Grain,
     /// Which of the loop's tilings is used, counting from one, or zero for none.
     pub tile: u8,
+    /// Which copy runs.
+    pub form: Form,
 }
 
 impl Pace {
-    /// The plain loop.
-    pub const SERIAL: Pace = Pace { threads: 1, grain: Grain::Whole, tile: 0 };
+    /// On one thread, with no tiles.
+    pub const fn serial(form: Form) -> Pace {
+        Pace { threads: 1, grain: Grain::Whole, tile: 0, form }
+    }
 }
 
 /// A pace in numbers of items.
@@ -57,15 +86,24 @@ pub struct Plan {
     pub least: usize,
     /// As in [`Pace`].
     pub tile: u8,
+    /// As in [`Pace`].
+    pub form: Form,
 }
 
 impl Plan {
-    /// The plain loop.
-    pub const SERIAL: Plan = Plan::blocks(1);
+    /// On one thread, with no tiles.
+    pub const fn serial(form: Form) -> Plan {
+        Plan { form, ..Plan::shared(1, usize::MAX) }
+    }
 
-    /// One block for each thread.
-    pub const fn blocks(threads: u32) -> Plan {
-        Plan { threads, chunk: usize::MAX, least: usize::MAX, tile: 0 }
+    /// With no tiles, and handing on no less than a chunk.
+    pub const fn shared(threads: u32, chunk: usize) -> Plan {
+        Plan { threads, chunk, least: chunk, tile: 0, form: Form::Apart }
+    }
+
+    /// Its form, if it needs nothing of the pool.
+    pub fn plain_form(&self) -> Option<Form> {
+        (self.threads == 1 && self.tile == 0).then_some(self.form)
     }
 }
 
@@ -77,13 +115,23 @@ pub struct Model {
     pub len: f64,
     /// The time that one thread needs for an item.
     item_ns: f64,
-    tiles: u8,
+    variants: Variants,
+    /// The one to run serially in.
+    pub form: Form,
 }
 
 impl Model {
-    pub fn new(len: usize, work_ns: f64, tiles: u8) -> Model {
+    pub fn new(len: usize, work_ns: f64, variants: Variants) -> Model {
         let (context, len) = (Context { cores: 1, free: 1, contended: false, starved: false }, len.max(1) as f64);
-        Model { context, is_warm: false, period_ns: 0.0, len, item_ns: work_ns.max(1.0) / len, tiles }
+        Model {
+            context,
+            is_warm: false,
+            period_ns: 0.0,
+            len,
+            item_ns: work_ns.max(1.0) / len,
+            variants,
+            form: variants.first_form(),
+        }
     }
 
     pub fn work_ns(&self) -> f64 {
@@ -121,7 +169,8 @@ impl Model {
 
     fn on(&self, threads: u32, tile: u8) -> Pace {
         let is_short = self.work_ns() / f64::from(threads) < BALANCED_FROM_NS && threads <= self.context.free;
-        Pace { threads, grain: if threads == 1 || is_short { Grain::Whole } else { Grain::Coarse }, tile }
+        let grain = if threads == 1 || is_short { Grain::Whole } else { Grain::Coarse };
+        Pace { threads, grain, tile, form: if threads == 1 && tile == 0 { self.form } else { Form::Apart } }
     }
 
     fn most_threads(&self) -> u32 {
@@ -132,7 +181,7 @@ impl Model {
         let (most, free) = (self.most_threads(), self.context.free);
         let counts = (0..=most.ilog2()).map(|doublings| 1 << doublings).chain([most, free.clamp(1, most)]);
         let paces = counts.map(|threads| self.on(threads, tile));
-        paces.min_by(|a, b| self.cost(*a).total_cmp(&self.cost(*b))).unwrap_or(Pace::SERIAL)
+        paces.min_by(|a, b| self.cost(*a).total_cmp(&self.cost(*b))).unwrap_or(self.on(1, tile))
     }
 
     /// The pace to take without a trial.
@@ -141,8 +190,8 @@ impl Model {
     }
 
     /// The paces that are worth a trial against `pace`, the likeliest first.
-    pub fn neighbours(&self, pace: Pace) -> [Option<Pace>; 8] {
-        let Pace { threads, grain, tile } = pace;
+    pub fn neighbours(&self, pace: Pace) -> [Option<Pace>; 9] {
+        let Pace { threads, grain, tile, form } = pace;
         let is_plausible = |other: &Pace| match self.shares(*other) && !self.shares(pace) {
             true => self.work_ns() > TURN_NS / 8.0,
             false => self.work_ns() >= TINY_NS && self.cost(*other) < 1.5 * self.cost(pace),
@@ -163,22 +212,25 @@ impl Model {
         // Work that waits for memory takes as long on fewer threads, which the model cannot know.
         let fewer = (threads > 1).then(|| self.on((threads / 2).max(self.context.free.min(threads - 1) / 2), tile));
         let alone = (threads > 3 && self.work_ns() < SURE_NS).then(|| self.on(1, tile));
-        let other_tile =
-            |step: u8| (step <= self.tiles).then(|| Pace { tile: (tile + step) % (self.tiles + 1), ..pace });
-        [best, more, other_tile(1), other_tile(2), balanced.or(finer), coarser, fewer, alone]
+        let tiles = self.variants.tiles;
+        let tiled = |tile| if threads == 1 { self.on(1, tile) } else { Pace { tile, ..pace } };
+        let other_tile = |step: u8| (step <= tiles).then(|| tiled((tile + step) % (tiles + 1)));
+        let other_form = Pace::serial(if form == Form::Apart { Form::InPlace } else { Form::Apart });
+        let other_form = (self.variants.in_place && pace == Pace::serial(form)).then_some(other_form);
+        [other_form, best, more, other_tile(1), other_tile(2), balanced.or(finer), coarser, fewer, alone]
     }
 
     pub fn plan(&self, pace: Pace) -> Plan {
-        let Pace { threads, grain, tile } = pace;
+        let Pace { threads, grain, tile, form } = pace;
         // Looks cost in proportion to their number, and the last chunk leaves others idle for half its length.
         let chunk_ns = (2.0 * CHUNK_COST_NS * self.work_ns() / f64::from(threads)).sqrt();
         let least_ns = if self.shares(pace) { WAKE_NS } else { 2.0 * HAND_OVER_NS };
         let items = |ns: f64| ((ns / self.item_ns) as usize).max(1);
         let (chunk, least) = match grain {
-            Grain::Whole => return Plan { tile, ..Plan::blocks(threads) },
+            Grain::Whole => return Plan { tile, form, ..Plan::shared(threads, usize::MAX) },
             Grain::Coarse => (items(2.0 * chunk_ns), items(least_ns)),
             Grain::Fine => (items(chunk_ns / 4.0), items(least_ns / 8.0)),
         };
-        Plan { threads, chunk: 1 << chunk.ilog2(), least, tile }
+        Plan { threads, chunk: 1 << chunk.ilog2(), least, tile, form }
     }
 }

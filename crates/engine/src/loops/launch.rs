@@ -3,13 +3,15 @@
 use std::ops::Range;
 use std::panic::Location;
 
-use trimtab_decide::pace::{Pacer, Plan, TINY_NS, Timing};
+use trimtab_decide::pace::{Form, Pacer, Plan, Timing, Variants};
 use trimtab_pool::loops::{self, Body, Split};
 use trimtab_pool::now_ns;
 
 use super::lookout::surroundings;
 use super::sites::{Site, Tuning, key, size_class, with_sites};
 
+/// A launch that takes less than this, with the reading of the clock, is too short to tell its forms apart.
+const UNTIMEABLE_NS: f64 = 80.0;
 /// A first launch runs alone for this long before it calls for help.
 const PROBE_NS: u64 = 25_000;
 /// A first launch of fewer items than this, and than four for each core, does not wait to see how long one takes.
@@ -24,8 +26,8 @@ pub struct Loop {
     pub place: &'static Location<'static>,
     /// How many items it has.
     pub len: usize,
-    /// In how many ways it can be tiled. At most two.
-    pub tiles: u8,
+    /// What its code offers.
+    pub variants: Variants,
 }
 
 /// See the module's summary.
@@ -52,10 +54,11 @@ impl Launch {
 
     /// A launch that is planned from what its site has learned.
     pub fn tuned(of: Loop) -> Launch {
-        let mut launch = Launch { of, plan: Plan::SERIAL, began: None, is_probing: false, was_helped: false };
+        let plan = Plan::serial(of.variants.first_form());
+        let mut launch = Launch { of, plan, began: None, is_probing: false, was_helped: false };
         let is_observed = with_sites(|sites| {
             let Some((site, budget)) = sites.get(key(of.site, of.len)) else {
-                launch.is_probing = true;
+                (launch.is_probing, launch.plan) = (true, Plan::serial(Form::Apart));
                 return true;
             };
             let is_observed = site.credit == 0;
@@ -72,7 +75,7 @@ impl Launch {
         if launch.is_probing && of.len < FEW {
             let cores = surroundings(now_ns()).context.cores;
             if of.len < 4 * cores as usize {
-                launch.plan = Plan { threads: cores.min(of.len as u32), chunk: 1, least: 1, tile: 0 };
+                launch.plan = Plan::shared(cores.min(of.len as u32), 1);
                 launch.is_probing = false;
             }
         }
@@ -113,7 +116,7 @@ impl Launch {
             let now = now_ns();
             if now - began >= PROBE_NS {
                 let item_ns = (now - before) as f64 / (piece as f64 * weight as f64);
-                let mut pacer = Pacer::new(self.of.len, item_ns * self.of.len as f64, 0);
+                let mut pacer = Pacer::new(self.of.len, item_ns * self.of.len as f64, Variants::default());
                 pacer.adapt(surroundings(now), &mut trimtab_decide::Budget::new(now));
                 // The first items may be no guide to the rest, so a serial plan stays open to doubt.
                 if pacer.plan().threads > 1 {
@@ -128,10 +131,10 @@ impl Launch {
         Some(done..units)
     }
 
-    /// The loop has run to its end. One that stopped early is dropped instead, as its time says nothing.
-    pub fn end(self) {
+    /// The loop has run to its end. This is not called for one that stopped early, whose time says nothing.
+    pub fn end(&self) {
         let Some(began) = self.began else { return };
-        let Loop { site, place, len, tiles } = self.of;
+        let Loop { site, place, len, variants } = self.of;
         let timing = Timing { len, began, ended: now_ns(), was_helped: self.was_helped };
         let ns = (timing.ended - began) as f64;
         with_sites(|sites| {
@@ -139,25 +142,25 @@ impl Launch {
             let Some((site, budget)) = sites.get(key) else {
                 // A first launch is cold and cut in pieces, so only a long one is a guide.
                 let work_ns = ns * if self.was_helped { f64::from(self.plan.threads) } else { 1.0 };
-                let tuning = (ns > 4.0 * PROBE_NS as f64).then(|| Tuning::new(len, work_ns, tiles));
-                let is_serial = tuning.is_none();
-                return sites.insert(key, Site { credit: 0, is_serial, size_class: size_class(len), place, tuning });
+                let tuning = (ns > 4.0 * PROBE_NS as f64).then(|| Tuning::new(len, work_ns, variants));
+                let plain = Some(variants.first_form());
+                return sites.insert(key, Site { credit: 0, plain, size_class: size_class(len), place, tuning });
             };
-            if site.tuning.is_none() && ns < TINY_NS {
+            if site.tuning.is_none() && ns < UNTIMEABLE_NS {
                 // With few items, one is likelier to stand for work of any size.
                 site.credit = if len < FEW { 31 } else { 127 };
                 return;
             }
-            let tuning = site.tuning.get_or_insert_with(|| Tuning::new(len, ns, tiles));
+            let tuning = site.tuning.get_or_insert_with(|| Tuning::new(len, ns, variants));
             site.credit = tuning.pacer.observe(timing, budget);
             tuning.plan = tuning.pacer.plan();
-            site.is_serial = tuning.plan == Plan::SERIAL;
+            site.plain = tuning.plan.plain_form();
         });
     }
 }
 
 impl Tuning {
-    fn new(len: usize, work_ns: f64, tiles: u8) -> Box<Tuning> {
-        Box::new(Tuning { plan: Plan::SERIAL, pacer: Pacer::new(len, work_ns, tiles) })
+    fn new(len: usize, work_ns: f64, variants: Variants) -> Box<Tuning> {
+        Box::new(Tuning { plan: Plan::serial(variants.first_form()), pacer: Pacer::new(len, work_ns, variants) })
     }
 }

@@ -7,7 +7,7 @@ mod sites;
 
 pub use launch::{Launch, Loop};
 pub use lookout::{max_threads, set_max_threads};
-pub use permit::is_serial;
+pub use permit::plain_form;
 pub use sites::{Settled, settled};
-pub use trimtab_decide::pace::{Grain, Pace, Plan};
+pub use trimtab_decide::pace::{Form, Grain, Pace, Plan, Variants};
 pub use trimtab_pool::loops::{Body, MOST_THREADS, has_room};

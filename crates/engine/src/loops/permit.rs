@@ -3,6 +3,8 @@
 
 use std::cell::Cell;
 
+use trimtab_decide::pace::Form;
+
 use super::sites::{key, sizes_of, with_sites};
 
 const PERMITS: usize = 64;
@@ -13,11 +15,12 @@ struct Permit {
     least: Cell<usize>,
     sizes: Cell<usize>,
     credit: Cell<u32>,
+    form: Cell<Form>,
 }
 
 thread_local! {
     static TABLE: [Permit; PERMITS] = const {
-        [const { Permit { site: Cell::new(0), least: Cell::new(0), sizes: Cell::new(0), credit: Cell::new(0) } }; PERMITS]
+        [const { Permit { site: Cell::new(0), least: Cell::new(0), sizes: Cell::new(0), credit: Cell::new(0), form: Cell::new(Form::Apart) } }; PERMITS]
     };
 }
 
@@ -26,29 +29,32 @@ fn with_permit<R>(site: u64, action: impl FnOnce(&Permit) -> R) -> R {
     TABLE.with(|table| action(&table[(site.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - PERMITS.ilog2())) as usize]))
 }
 
-/// Whether this launch is simply to be the plain loop. If not, it needs a [`Launch`](super::Launch).
+/// The form to run in, if this launch is simply to be a serial loop. If not, it needs a [`Launch`](super::Launch).
 #[inline(always)]
-pub fn is_serial(site: u64, len: usize) -> bool {
-    let is_permitted = with_permit(site, |permit| {
+pub fn plain_form(site: u64, len: usize) -> Option<Form> {
+    let permitted = with_permit(site, |permit| {
         let covers = permit.site.get() == site && len.wrapping_sub(permit.least.get()) < permit.sizes.get();
-        let credit = permit.credit.get().checked_sub(1).filter(|_| covers);
-        credit.inspect(|&credit| permit.credit.set(credit)).is_some()
+        let credit = permit.credit.get().checked_sub(1).filter(|_| covers)?;
+        permit.credit.set(credit);
+        Some(permit.form.get())
     });
-    is_permitted || ask_site(site, len)
+    permitted.or_else(|| ask_site(site, len))
 }
 
 #[inline(never)]
-fn ask_site(site: u64, len: usize) -> bool {
+fn ask_site(site: u64, len: usize) -> Option<Form> {
     if len < 2 {
-        return true;
+        return Some(Form::InPlace);
     }
     let granted = with_sites(|sites| {
-        let known = sites.table.get_mut(&key(site, len)).filter(|known| known.is_serial && known.credit > 0)?;
+        let known = sites.table.get_mut(&key(site, len)).filter(|known| known.credit > 0)?;
+        let form = known.plain?;
         known.credit -= 1;
         with_permit(site, |permit| match permit.credit.get() {
             0 => {
                 let sizes = sizes_of(known.size_class);
                 permit.site.set(site);
+                permit.form.set(form);
                 permit.least.set(*sizes.start());
                 permit.sizes.set(sizes.end() - sizes.start() + 1);
                 permit.credit.set(std::mem::take(&mut known.credit));
@@ -56,7 +62,7 @@ fn ask_site(site: u64, len: usize) -> bool {
             // Its holder is worn down, in case it never comes back.
             credit => permit.credit.set(credit - 1),
         });
-        Some(())
+        Some(form)
     });
-    granted != Some(None)
+    granted.unwrap_or(Some(Form::InPlace))
 }

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::panic::Location;
 
 use trimtab_decide::Budget;
-use trimtab_decide::pace::{Pace, Pacer, Plan};
+use trimtab_decide::pace::{Form, Pace, Pacer, Plan};
 use trimtab_pool::now_ns;
 
 /// A thread remembers this many pairs of site and size class, and then forgets a quarter of them.
@@ -17,11 +17,11 @@ const MOST_SITES: usize = 112 << 10;
 pub struct Site {
     /// Launches to go before one is observed.
     pub credit: u32,
-    /// The plan is [`Plan::SERIAL`].
-    pub is_serial: bool,
+    /// The form to run in, if the plan is a plain loop.
+    pub plain: Option<Form>,
     pub size_class: u8,
     pub place: &'static Location<'static>,
-    /// A loop that has always been tiny has none.
+    /// A loop that has always been too short to time has none.
     pub tuning: Option<Box<Tuning>>,
 }
 
@@ -117,7 +117,7 @@ pub struct Settled {
 /// For each site and size class that this thread has launched.
 pub fn settled() -> Vec<Settled> {
     let describe = |site: &Site| {
-        let pace = site.tuning.as_ref().map_or(Pace::SERIAL, |tuning| tuning.pacer.pace());
+        let pace = site.tuning.as_ref().map_or(Pace::serial(Form::InPlace), |tuning| tuning.pacer.pace());
         Settled { place: site.place, sizes: sizes_of(site.size_class), pace }
     };
     with_sites(|sites| sites.table.values().map(describe).collect()).unwrap_or_default()
@@ -129,13 +129,14 @@ mod tests {
 
     #[test]
     fn the_table_stops_growing() {
-        let site = || Site { credit: 1, is_serial: true, size_class: 2, place: Location::caller(), tuning: None };
+        let site =
+            || Site { credit: 1, plain: Some(Form::Apart), size_class: 2, place: Location::caller(), tuning: None };
         for at in 0..3 * MOST_SITES as u64 {
             with_sites(|sites| sites.insert(key(at, 2), site()));
         }
         let (len, capacity) = with_sites(|sites| (sites.table.len(), sites.table.capacity())).unwrap();
         assert!(len >= MOST_SITES / 2 && capacity == MOST_SITES, "{len} of {capacity}");
-        assert!(super::super::is_serial(3 * MOST_SITES as u64 - 1, 2));
+        assert_eq!(crate::loops::plain_form(3 * MOST_SITES as u64 - 1, 2), Some(Form::Apart));
     }
 
     #[test]

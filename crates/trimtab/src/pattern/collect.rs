@@ -6,7 +6,9 @@ use std::ops::{ControlFlow, Range};
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
-use crate::compile::{address_of, walk, widest};
+use trimtab_engine::loops::Form;
+
+use crate::compile::{address_of, in_place, walk, widest};
 use crate::launch::{Call, Launch};
 use crate::source::{Exclusive, IntoSource, Source};
 
@@ -58,45 +60,69 @@ where
 {
     let source = source.into_source();
     let call = Call::new(address_of(&filler::<S::Source, T, E, F>()), source.len());
-    let mut launch = (!call.is_serial(&source)).then(|| call.launch(source.policy(), None));
-    // SAFETY: the source is used for nothing else.
-    let values = unsafe { fill(&source, &body, launch.as_mut()) }?;
-    launch.into_iter().for_each(Launch::end);
+    let (form, mut launch) = (call.plain_form(&source), None);
+    if form.is_none() {
+        launch = Some(call.launch_in_forms(source.policy(), None));
+    }
+    // SAFETY: each branch goes through the source once.
+    let values = unsafe {
+        fill(call.len, |slots| {
+            if form == Some(Form::InPlace) || launch.as_ref().is_some_and(Launch::is_in_place) {
+                return in_place(&source, &body, (slots, 0..call.len), filler());
+            }
+            // As in `forall`.
+            let (source, body) = (source, body);
+            let span = |range| widest(&source, &body, (slots, range), filler());
+            launch.as_mut().map_or_else(|| span(0..call.len), |launch| share_out(launch, call.len, &span))
+        })
+    }?;
+    if let Some(launch) = &launch {
+        launch.end();
+    }
     Ok(values)
 }
 
-/// Makes the items of `source` into values, serially if there is no launch.
+/// The values of all the items of `source`, for a launch that is some other pattern's.
 ///
 /// # Safety
 /// No other item is ever made from `source`.
-#[inline]
-pub(super) unsafe fn fill<S: Source, T: Send, E: Send, F: Fn(S::Item) -> Result<T, E> + Sync>(
+pub(super) unsafe fn collect_within<S: Source, T: Send>(
+    launch: &mut Launch,
     source: &S,
-    body: &F,
-    launch: Option<&mut Launch>,
-) -> Result<Vec<T>, E> {
-    let len = source.len();
-    let mut values: Vec<T> = Vec::with_capacity(len);
-    let slots = Slots {
-        all: Exclusive::new(ptr::slice_from_raw_parts_mut(values.as_mut_ptr(), len)),
-        filled: Mutex::default(),
-    };
-    let span = |range| widest(source, body, (&slots, range), filler());
-    let first_error = match launch {
-        None => span(0..len),
-        Some(launch) => {
-            let first_error = Mutex::new(None::<(usize, E)>);
-            launch.run(len, 1, &|range| {
-                let Some(error) = span(range) else { return true };
-                let mut first = first_error.lock().unwrap_or_else(PoisonError::into_inner);
-                if first.as_ref().is_none_or(|first| error.0 < first.0) {
-                    *first = Some(error);
-                }
-                false
-            });
-            first_error.into_inner().unwrap_or_else(PoisonError::into_inner)
+    body: &(impl Fn(S::Item) -> T + Sync),
+) -> Vec<T> {
+    let (len, body) = (source.len(), |item| Ok(body(item)));
+    // SAFETY: the launch goes through the source once.
+    let Ok::<_, Infallible>(values) =
+        unsafe { fill(len, |slots| share_out(launch, len, &|range| filler()(source, &body, (slots, range)))) };
+    values
+}
+
+/// An error, and its item's position.
+type Stop<E> = Option<(usize, E)>;
+
+/// Gives the first error.
+fn share_out<E: Send>(launch: &mut Launch, len: usize, span: &(dyn Fn(Range<usize>) -> Stop<E> + Sync)) -> Stop<E> {
+    let first_error = Mutex::new(None::<(usize, E)>);
+    launch.run(len, 1, &|range| {
+        let Some(error) = span(range) else { return true };
+        let mut first = first_error.lock().unwrap_or_else(PoisonError::into_inner);
+        if first.as_ref().is_none_or(|first| error.0 < first.0) {
+            *first = Some(error);
         }
-    };
+        false
+    });
+    first_error.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// # Safety
+/// `run` gives disjoint ranges that cover `0..len` to a [`filler`] for a source of that length, until one stops.
+#[inline]
+unsafe fn fill<T, E>(len: usize, run: impl FnOnce(&Slots<T>) -> Stop<E>) -> Result<Vec<T>, E> {
+    let mut values: Vec<T> = Vec::with_capacity(len);
+    let all = Exclusive::new(ptr::slice_from_raw_parts_mut(values.as_mut_ptr(), len));
+    let slots = Slots { all, filled: Mutex::default() };
+    let first_error = run(&slots);
     if let Some((_, error)) = first_error {
         return Err(error);
     }
@@ -106,9 +132,9 @@ pub(super) unsafe fn fill<S: Source, T: Send, E: Send, F: Fn(S::Item) -> Result<
     Ok(values)
 }
 
-/// The kernel, which gives the first error in its range and that item's position.
+/// The kernel, which stops at the first error in its range.
 #[inline]
-fn filler<S: Source, T, E, F: Fn(S::Item) -> Result<T, E>>() -> impl Fn(&S, &F, Share<T>) -> Option<(usize, E)> {
+fn filler<S: Source, T, E, F: Fn(S::Item) -> Result<T, E>>() -> impl Fn(&S, &F, Share<T>) -> Stop<E> {
     |source, body, (slots, range)| {
         let (first, mut progress) = (slots.all.start(), Progress { slots, filled: range.start..range.start });
         let step = |position, item| match body(item) {
@@ -120,7 +146,7 @@ fn filler<S: Source, T, E, F: Fn(S::Item) -> Result<T, E>>() -> impl Fn(&S, &F, 
             }
             Err(error) => ControlFlow::Break((position, error)),
         };
-        // SAFETY: `fill` gives disjoint ranges within the source.
+        // SAFETY: its callers give disjoint ranges within the source.
         unsafe { walk(source, range, step) }.break_value()
     }
 }

@@ -3,10 +3,11 @@
 use std::convert::Infallible;
 use std::ops::{ControlFlow, Range};
 
-use crate::Policy;
-use crate::compile::{address_of, walk, widest};
-use crate::launch::Call;
-use crate::source::{IntoSource, Shape, Source};
+use trimtab_engine::loops::Form;
+
+use crate::compile::{address_of, in_place, walk, widest};
+use crate::launch::{Call, Launch};
+use crate::source::{IntoSource, Source};
 
 /// Calls `body` once for each item of [`source`](IntoSource), in any order and on any threads.
 ///
@@ -44,17 +45,28 @@ pub fn forall<S: IntoSource, F: Fn(S::Item) + Sync>(source: S, body: F) {
         };
     };
     let call = Call::new(address_of(&kernel), source.len());
-    if call.is_serial(&source) {
-        return widest(&source, &body, 0..call.len, kernel);
+    let (form, mut launch) = (call.plain_form(&source), None);
+    if form.is_none() {
+        launch = Some(call.launch_in_forms(source.policy(), source.shape()));
     }
-    let (policy, shape) = (source.policy(), source.shape());
-    share_out(call, policy, shape, &move |range| widest(&source, &body, range, kernel));
+    if form == Some(Form::InPlace) || launch.as_ref().is_some_and(Launch::is_in_place) {
+        in_place(&source, &body, 0..call.len, kernel);
+    } else {
+        // Only these copies have their addresses taken, so the loop in place can keep the originals in registers.
+        let (source, body) = (source, body);
+        match &mut launch {
+            None => widest(&source, &body, 0..call.len, kernel),
+            Some(launch) => share_out(launch, call.len, &move |range| widest(&source, &body, range, kernel)),
+        }
+    }
+    if let Some(launch) = &launch {
+        launch.end();
+    }
 }
 
-fn share_out(call: Call, policy: Option<Policy>, shape: Option<Shape>, span: &(dyn Fn(Range<usize>) + Sync)) {
-    let mut launch = call.launch(policy, shape.map(|shape| shape.folded()));
+fn share_out(launch: &mut Launch, len: usize, span: &(dyn Fn(Range<usize>) + Sync)) {
     let tiling = launch.tiling;
-    let (units, weight) = tiling.map_or((call.len, 1), |tiling| (tiling.count(), tiling.weight()));
+    let (units, weight) = tiling.map_or((len, 1), |tiling| (tiling.count(), tiling.weight()));
     launch.run(units, weight, &move |units| {
         match &tiling {
             Some(tiling) => units.for_each(|tile| tiling.visit(tile, span)),
@@ -62,5 +74,4 @@ fn share_out(call: Call, policy: Option<Policy>, shape: Option<Shape>, span: &(d
         }
         true
     });
-    launch.end();
 }

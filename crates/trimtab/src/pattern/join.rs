@@ -72,7 +72,7 @@ where
     RB: Send,
 {
     let (a, b) = (Task::new(a), Task::new(b));
-    let mut launch = call.launch(None, None);
+    let mut launch = call.launch(None);
     launch.run(2, 1, &|units| {
         units.for_each(|unit| if unit == 0 { a.run() } else { b.run() });
         true

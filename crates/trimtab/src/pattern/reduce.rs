@@ -4,11 +4,10 @@
 //! round a fixed number of lanes, which are then gathered, and its last few values are added one by one. The blocks'
 //! results are combined from left to right. Threads take whole blocks, so they cannot change any of this.
 
-use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::collect::fill;
+use super::collect::collect_within;
 use super::{BLOCKS_PER_THREAD, block_at};
 use crate::compile::{address_of, widest};
 use crate::launch::{Call, Launch};
@@ -107,13 +106,12 @@ unsafe fn share_out<S: Source, T: Send, R: Reduction<T>>(
     body: &(impl Fn(S::Item) -> T + Sync),
     fold: &(dyn Fn(Range<usize>) -> R::Partial + Sync),
 ) -> R::Partial {
-    let (mut launch, len) = (call.launch(source.policy(), None), call.len);
+    let (mut launch, len) = (call.launch(source.policy()), call.len);
     let total = if launch.threads() == 1 || len == 0 {
         in_order(how, len, fold)
     } else if R::IS_CHEAP && len.div_ceil(how.block(len)) < BLOCKS_PER_THREAD * launch.threads() {
         // SAFETY: as the caller promises.
-        let Ok::<_, Infallible>(values) = unsafe { fill(source, &|item| Ok(body(item)), Some(&mut launch)) };
-        let mut values = values.into_iter();
+        let mut values = unsafe { collect_within(&mut launch, source, body) }.into_iter();
         in_order(how, len, |range| fold_block(source, range, how, |_, _| values.next().expect("one for each item")))
     } else {
         let mut partials = by_blocks(&mut launch, len, how.block(len), fold);

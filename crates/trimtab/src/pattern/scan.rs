@@ -109,7 +109,7 @@ fn run<const INCLUSIVE: bool, S: Source, T: Copy + Send + Sync, O: Operator<T>, 
     if call.is_serial(&source) {
         return in_order(&how, out, scanner);
     }
-    let mut launch = call.launch(source.policy(), None);
+    let mut launch = call.launch(source.policy());
     let total = if launch.threads() == 1 {
         in_order(&how, out, scanner)
     } else if len.div_ceil(BLOCK) < BLOCKS_PER_THREAD * launch.threads() {
