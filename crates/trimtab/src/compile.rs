@@ -106,12 +106,14 @@ pub unsafe fn walk<S: Source, B>(
             let mut at = 0;
             // A body that checks indices might panic before it reads what it has captured, so the optimiser dares not
             // read that ahead until the body has run once. Four runs keep a slice of `f64` as aligned as it was.
-            while S::GIVES_INDICES {
-                // SAFETY: each `at` is within the run, and comes once.
-                inlined(call as fn(_, _, _) -> ControlFlow<B>)(&mut step, start + at, unsafe { run.item(at) })?;
-                at += 1;
-                if at == len.min(if S::IS_FLAT { 4 } else { 1 }) {
-                    break;
+            if S::GIVES_INDICES {
+                loop {
+                    // SAFETY: each `at` is within the run, and comes once.
+                    inlined(call as fn(_, _, _) -> ControlFlow<B>)(&mut step, start + at, unsafe { run.item(at) })?;
+                    at += 1;
+                    if at == len.min(if S::IS_FLAT { 4 } else { 1 }) {
+                        break;
+                    }
                 }
             }
             while at < len {

@@ -1,4 +1,4 @@
-//! Parallel loops that tune themselves.
+#![doc = include_str!("../README.md")]
 
 pub mod choice;
 mod compile;

@@ -31,6 +31,7 @@ use crate::Policy;
 /// | [`Distinct::select`] | `&mut T` | its position in the slice |
 /// | `[a..b, c..d]`, of any rank | `[usize; N]` | the same |
 /// | [`View`](crate::View), `&mut` [`ViewMut`](crate::ViewMut) | `&T`, `&mut T` | `[usize; N]` |
+/// | [`View::windows`](crate::View::windows) | a `View` | its corner |
 /// | a tuple of up to 12 sources | a tuple of their items | the first one's |
 ///
 /// The members of a tuple must have the same length, and those that have a shape the same shape and layout.

@@ -117,8 +117,8 @@ impl<'a, T, const N: usize, L: Layout<N>> View<'a, T, N, L> {
         View { map: self.map.window(ranges), borrow: PhantomData }
     }
 
-    /// A source of every window of extents `size`, each with the index of its corner. This is the fastest way to write
-    /// a stencil, as no index needs checking inside the loop.
+    /// A source of every window of extents `size`, each with the index of its corner. In a stencil their indices
+    /// are constants, so none is checked inside the loop. That matters where rows are short.
     ///
     /// ```
     /// use trimtab::{View, ViewMut, forall};
