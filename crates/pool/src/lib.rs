@@ -4,7 +4,7 @@
 
 mod clock;
 pub mod loops;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", any(feature = "teams", not(feature = "rayon"))))]
 mod placement;
 mod protocol;
 mod sync;

@@ -29,6 +29,7 @@ struct Pool {
     /// How many threads launches spread over, the caller included.
     size: AtomicU32,
     /// The CPU of the latest launcher that is no worker, or zero where workers have to share it.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     keep_off: AtomicU32,
 }
 
@@ -48,7 +49,7 @@ impl Pool {
 
     #[cold]
     fn create() -> &'static Pool {
-        #[cfg(unix)]
+        #[cfg(all(unix, not(target_family = "wasm")))]
         {
             extern "C" fn forget_parent() {
                 POOL.store(ptr::null_mut(), Release);
