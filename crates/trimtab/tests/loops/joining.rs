@@ -1,0 +1,44 @@
+//! Recursion through `join`.
+
+use std::time::Duration;
+
+use trimtab::*;
+
+use crate::alone::alone;
+use crate::meeting::Meeting;
+use crate::policies::under_every_policy;
+
+/// Numbers the elements, and gives them back in order. The left side gets one part in `parts`.
+fn number(slots: &mut [usize], first: usize, parts: usize) -> Vec<usize> {
+    if let [only] = slots {
+        *only += first;
+        return vec![first];
+    }
+    let cut = (slots.len() / parts).max(1);
+    let (left, right) = slots.split_at_mut(cut);
+    let (left, right) = join(|| number(left, first, parts), || number(right, first + cut, parts));
+    [left, right].concat()
+}
+
+#[test]
+fn even_and_lopsided_recursions_run_each_leaf_once() {
+    // The last is deeper than joins are told apart.
+    for (len, parts) in [(300, 2), (300, 9), (80, 80)] {
+        under_every_policy(|policy| {
+            let mut slots = vec![1; len];
+            assert!(number(&mut slots, 0, parts).into_iter().eq(0..len), "{policy:?}");
+            assert!(slots.into_iter().eq(1..=len), "{policy:?}");
+        });
+    }
+}
+
+#[test]
+fn the_sides_get_two_threads_or_one_as_pinned() {
+    alone(|| {
+        for (threads, patience) in [(2, Duration::from_secs(30)), (1, Duration::from_millis(20))] {
+            let meeting = Meeting::default();
+            Policy::threads(threads).scope(|| join(|| meeting.attend(patience), || meeting.attend(patience)));
+            assert_eq!(meeting.threads(), threads);
+        }
+    });
+}
