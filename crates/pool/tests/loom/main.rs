@@ -9,6 +9,7 @@ mod sync;
 
 mod claim;
 mod deal;
+mod desk;
 mod event;
 mod explore;
 mod lock;
