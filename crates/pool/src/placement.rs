@@ -3,7 +3,7 @@
 //!
 //! Holding a sleeping worker to one CPU would be surer, but the system calls cost more than the wake that they speed up.
 
-use trimtab_sense::machine::{self, CpuSet};
+use trimtab_sense::machine::{self, CpuSet, ThreadId};
 use trimtab_space::Placement;
 
 use crate::clock::now_ns;
@@ -30,17 +30,27 @@ impl Mover {
         let join = placement == Placement::Gathered;
         if tag != 0 && (cpu_tag() == tag) != join && now_ns() - self.moved_at >= MOVE_INTERVAL_NS {
             self.moved_at = now_ns();
-            move_among(|cpu| (cpu + 1 == tag) == join);
+            move_among(0, |cpu| (cpu + 1 == tag) == join);
         }
     }
 }
 
+/// Brings `thread` to the caller's CPU if it is ready to run and has none. The kernel would leave it waiting out
+/// another program's time slice, however idle this CPU is about to be.
 #[cold]
-fn move_among(is_wanted: impl Fn(u32) -> bool) {
-    let Ok(allowed) = machine::affinity(0) else { return };
+pub fn pull_if_stalled(thread: ThreadId) {
+    let (tag, ran_ns) = (cpu_tag(), machine::cpu_time_ns(thread));
+    if thread != 0 && machine::cpu_time_ns(thread) == ran_ns {
+        move_among(thread, |cpu| cpu + 1 == tag);
+    }
+}
+
+#[cold]
+fn move_among(thread: ThreadId, is_wanted: impl Fn(u32) -> bool) {
+    let Ok(allowed) = machine::affinity(thread) else { return };
     let wanted: CpuSet = allowed.iter().filter(|&cpu| is_wanted(cpu)).collect();
-    // Someone may set our affinity meanwhile, and that stands.
-    if machine::set_affinity(0, &wanted).is_ok() && machine::affinity(0).is_ok_and(|now| now == wanted) {
-        let _ = machine::set_affinity(0, &allowed);
+    // Someone may set its affinity meanwhile, and that stands.
+    if machine::set_affinity(thread, &wanted).is_ok() && machine::affinity(thread).is_ok_and(|now| now == wanted) {
+        let _ = machine::set_affinity(thread, &allowed);
     }
 }

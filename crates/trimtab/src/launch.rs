@@ -86,7 +86,12 @@ impl Launch {
     /// may be left out. A unit is `weight` items.
     pub fn run(&mut self, units: usize, weight: usize, body: &Body<'_>) {
         let scope = self.scope;
-        self.engine.run(units, weight, &move |range| scope.enter(|| body(range)));
+        if scope.is_outermost() {
+            // Every thread that can help is in it already.
+            self.engine.run(units, weight, body);
+        } else {
+            self.engine.run(units, weight, &move |range| scope.enter(|| body(range)));
+        }
     }
 
     /// Every item has been run.

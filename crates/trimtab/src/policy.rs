@@ -31,7 +31,8 @@ impl Policy {
     }
 
     /// Shared among up to `threads` threads, the caller included, however many cores there are. Threads that run out
-    /// of work are given more. A count above 1,024 is taken as that.
+    /// of work are given more. A count above 1,024 is taken as that. With the `rayon` feature, any count above one
+    /// lets all of the pool's threads help.
     ///
     /// # Panics
     /// If `threads` is zero.

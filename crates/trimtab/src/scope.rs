@@ -8,7 +8,7 @@ use crate::{Feature, Policy};
 pub struct Scope {
     /// Mixed into the keys of sites. Its lowest bit is set under a policy, so that no tuned site is found then.
     salt: u64,
-    /// How many joins enclose it.
+    /// How many joins and pins enclose it.
     depth: u32,
     pub policy: Policy,
 }
@@ -17,6 +17,8 @@ pub struct Scope {
 thread_local! {
     static SALT: Cell<u64> = const { Cell::new(0) };
     static DEPTH: Cell<u32> = const { Cell::new(0) };
+    /// How many more joins are to run serially without asking.
+    static QUIET: Cell<u32> = const { Cell::new(0) };
     static POLICY: Cell<Policy> = const { Cell::new(Policy::tuned()) };
 }
 
@@ -38,13 +40,18 @@ impl Scope {
     }
 
     pub fn with_policy(self, policy: Policy) -> Scope {
-        Scope { salt: self.salt & !1 | u64::from(!policy.is_tuned()), policy, ..self }
+        Scope { salt: self.salt & !1 | u64::from(!policy.is_tuned()), depth: self.depth + 1, policy }
+    }
+
+    pub fn is_outermost(&self) -> bool {
+        self.salt == 0 && self.depth == 0
     }
 
     fn install(self) {
         SALT.set(self.salt);
         DEPTH.set(self.depth);
         POLICY.set(self.policy);
+        QUIET.set(0);
     }
 
     pub fn enter<R>(self, action: impl FnOnce() -> R) -> R {
@@ -60,6 +67,12 @@ impl Scope {
     }
 }
 
+/// Whether a join that encloses this one has answered for it.
+#[inline(always)]
+pub fn is_quiet() -> bool {
+    QUIET.get().checked_sub(1).map(|left| QUIET.set(left)).is_some()
+}
+
 /// Counts one join for as long as it lives.
 pub struct Deeper {
     pub depth: u32,
@@ -70,12 +83,20 @@ impl Deeper {
     pub fn new() -> Deeper {
         Deeper { depth: DEPTH.replace(DEPTH.get() + 1) }
     }
+
+    /// This join is too short for two threads, so those inside it need not ask. If there turn out to be very many
+    /// of them, the rest do.
+    #[inline]
+    pub fn quieten(&self) {
+        QUIET.set(4096);
+    }
 }
 
 impl Drop for Deeper {
     #[inline]
     fn drop(&mut self) {
         DEPTH.set(self.depth);
+        QUIET.set(0);
     }
 }
 

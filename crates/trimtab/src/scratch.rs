@@ -1,6 +1,7 @@
 //! Working space for each thread.
 
 use std::cell::RefCell;
+use std::fmt;
 
 use thread_local::ThreadLocal;
 
@@ -20,6 +21,8 @@ use thread_local::ThreadLocal;
 /// });
 /// assert_eq!(medians, [2, 8]);
 /// ```
+///
+/// As a field it is a `Scratch<T>`, made by `Default` or from a plain function.
 ///
 /// Which items share a value changes from run to run. For a result that must not, use [`Fold`](crate::Fold).
 pub struct Scratch<T: Send, F = fn() -> T> {
@@ -55,5 +58,24 @@ impl<T: Send, F: Fn() -> T> Scratch<T, F> {
     /// Every value that was made, in no order.
     pub fn into_values(self) -> impl Iterator<Item = T> {
         self.spare.into_iter().flat_map(|spare| spare.0.into_inner()).map(|value| value.0)
+    }
+}
+
+impl<T: Send + Default> Default for Scratch<T> {
+    fn default() -> Self {
+        Scratch::new(T::default)
+    }
+}
+
+/// The copy has no values yet.
+impl<T: Send, F: Fn() -> T + Clone> Clone for Scratch<T, F> {
+    fn clone(&self) -> Self {
+        Scratch::new(self.make.clone())
+    }
+}
+
+impl<T: Send, F> fmt::Debug for Scratch<T, F> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Scratch").finish_non_exhaustive()
     }
 }

@@ -72,8 +72,8 @@ impl Kernel for Stencil {
         let Stencil { rows, cols, .. } = *self;
         let u = View::new(self.u.as_slice(), [rows, cols]);
         let mut v = ViewMut::new(v, [rows, cols]);
-        trimtab::forall(v.cells([1..rows - 1, 1..cols - 1]), |([i, j], v)| {
-            *v = 0.2 * (u[[i, j]] + u[[i - 1, j]] + u[[i + 1, j]] + u[[i, j - 1]] + u[[i, j + 1]]);
+        trimtab::forall((v.window([1..rows - 1, 1..cols - 1]), u.windows([3, 3])), |(v, u)| {
+            *v = 0.2 * (u[[1, 1]] + u[[0, 1]] + u[[2, 1]] + u[[1, 0]] + u[[1, 2]]);
         });
         Answer::NONE
     }

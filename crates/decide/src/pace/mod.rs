@@ -11,7 +11,7 @@ use trimtab_space::Context;
 use crate::budget::Budget;
 use crate::samples::Samples;
 pub use model::{Form, Grain, Pace, Plan, Variants};
-use model::{Model, TINY_NS};
+use model::{Model, NEIGHBOURS, TINY_NS};
 use trial::Trial;
 
 /// Reading the clock costs little when it is done this far apart.
@@ -20,10 +20,15 @@ const MOST_UNOBSERVED: f64 = 127.0;
 /// A full window of samples, or fewer where that would take longer than `WINDOW_NS`.
 const WINDOW: u32 = 16;
 const WINDOW_NS: f64 = 2e6;
-/// On shared cores, a window or a trial must span a few time slices to meet the stalls.
-const SHARED_WINDOW_NS: f64 = 12e6;
+/// On shared cores, a window or a trial must span a few time slices to be fair.
+const SHARED_WINDOW_NS: f64 = 24e6;
 /// The model is asked again when the cost has changed by this factor.
 const DRIFT: f64 = 2.0;
+/// A pace that is slower by this factor is clearly worse.
+const CLEARLY: f64 = 1.2;
+const SHUNNED_TURNS: u8 = 3;
+/// What a parallel launch costs outside the time that is measured, and a serial one does not.
+const PLANNING_NS: f64 = 60.0;
 /// The rests between trials that changed nothing double from the first of these to the second.
 const REST_NS: (u64, u64) = (500_000, 250_000_000);
 
@@ -51,7 +56,7 @@ pub struct Timing {
 
 impl Timing {
     fn ns(&self) -> f64 {
-        self.ended.saturating_sub(self.began).max(1) as f64
+        self.ended.saturating_sub(self.began).max(1) as f64 + if self.was_helped { PLANNING_NS } else { 0.0 }
     }
 
     fn cost(&self) -> f64 {
@@ -72,11 +77,15 @@ pub struct Pacer {
     before: Option<(Context, Pace)>,
     window: Samples,
     window_size: u32,
+    /// The last window would have changed the pace.
+    was_slow: bool,
     trial: Option<Box<Trial>>,
     next_trial: u64,
     rest_ns: u64,
-    /// Counts lost trials, so that they go through the neighbours in turn.
-    turn: u32,
+    /// Rises through the neighbours, round after round.
+    turn: usize,
+    /// For each neighbour, how many of its turns it is to miss after losing badly.
+    shunned: [u8; NEIGHBOURS],
     /// When the last observed launch ended, and how many launches were then let go unobserved.
     observed: (u64, u32),
     jitter: u32,
@@ -94,10 +103,12 @@ impl Pacer {
             before: None,
             window: Samples::default(),
             window_size: 1,
+            was_slow: false,
             trial: None,
             next_trial: 0,
             rest_ns: REST_NS.0,
             turn: 0,
+            shunned: [0; NEIGHBOURS],
             observed: (0, 0),
             jitter: 1,
         }
@@ -121,7 +132,10 @@ impl Pacer {
         let is_settled = self.window_size > 2;
         let recalled = self.before.filter(|&(context, _)| context == surroundings.context && is_settled);
         self.before = is_settled.then_some((old, self.pace));
-        self.switch_to(recalled.map_or_else(|| self.model.surest(self.pace.tile), |(_, pace)| pace));
+        let pace = recalled.map_or_else(|| self.model.refitted(self.pace), |(_, pace)| pace);
+        let beaten = self.beaten.filter(|_| pace == self.pace);
+        self.switch_to(pace);
+        self.beaten = beaten;
         if recalled.is_none() {
             (self.rest_ns, self.next_trial, self.turn) = (REST_NS.0, 0, 0);
         } else {
@@ -163,7 +177,7 @@ impl Pacer {
         if pace == Pace::serial(pace.form) {
             self.model.form = pace.form;
         }
-        (self.cost, self.chosen_at_cost) = (0.0, 0.0);
+        (self.cost, self.chosen_at_cost, self.shunned) = (0.0, 0.0, [0; NEIGHBOURS]);
     }
 
     fn fill_window(&mut self, timing: Timing, budget: &mut Budget) {
@@ -184,16 +198,23 @@ impl Pacer {
     fn close_window(&mut self, window: Samples, now: u64, budget: &mut Budget) {
         let is_ramping = self.window_size <= 2;
         self.window_size = (2 * self.window_size).min(WINDOW);
-        self.cost = window.mean();
+        let cost = window.mean();
         if self.chosen_at_cost == 0.0 {
-            self.chosen_at_cost = self.cost;
+            self.chosen_at_cost = cost;
         }
-        if let Some((pace, _)) = self.beaten.filter(|&(_, cost)| self.cost > 1.03 * cost) {
+        let has_drifted = !(1.0 / DRIFT..DRIFT).contains(&(cost / self.chosen_at_cost));
+        let overtaken_by = self.beaten.filter(|&(_, beaten)| cost > 1.03 * beaten);
+        // One slow window is often the machine's hiccup.
+        let is_slow = !is_ramping && (overtaken_by.is_some() || has_drifted && cost > self.chosen_at_cost);
+        if !std::mem::replace(&mut self.was_slow, is_slow) && is_slow {
+            return;
+        }
+        self.cost = cost;
+        if let Some((pace, _)) = overtaken_by {
             // The trial was lucky, the machine has changed or the work has grown. Another trial will tell.
             self.switch_to(pace);
             return self.rest(now);
         }
-        let has_drifted = !(1.0 / DRIFT..DRIFT).contains(&(self.cost / self.chosen_at_cost));
         if is_ramping || has_drifted || self.pace.threads == 1 {
             self.model.learn(self.pace, self.cost);
         }
@@ -202,7 +223,7 @@ impl Pacer {
             if surest != self.pace {
                 self.switch_to(surest);
             }
-            (self.chosen_at_cost, self.beaten, self.before) = (self.cost, None, None);
+            (self.chosen_at_cost, self.beaten, self.before, self.shunned) = (self.cost, None, None, [0; NEIGHBOURS]);
             (self.rest_ns, self.turn) = ((self.rest_ns / 4).max(REST_NS.0), 0);
             self.next_trial = self.next_trial.min(now.saturating_add(self.rest_ns));
         } else if now >= self.next_trial {
@@ -212,16 +233,24 @@ impl Pacer {
 
     fn begin_trial(&mut self, incumbent: Samples, now: u64, budget: &mut Budget) {
         let neighbours = self.model.neighbours(self.pace);
-        let count = neighbours.iter().flatten().count();
-        let Some(pace) = neighbours.into_iter().flatten().nth(self.turn as usize % count.max(1)) else {
+        let mut turns = self.turn..self.turn + NEIGHBOURS;
+        let Some((turn, pace)) = turns.find_map(|turn| Some((turn, neighbours[turn % NEIGHBOURS]?))) else {
             return self.rest(now);
         };
+        self.turn = turn;
+        if let Some(left) = self.shunned[turn % NEIGHBOURS].checked_sub(1) {
+            (self.shunned[turn % NEIGHBOURS], self.turn) = (left, turn + 1);
+            return self.rest(now);
+        }
         let shares = self.model.shares(pace);
         let mut trial =
             Trial::new(pace, incumbent, self.cost * self.model.len, shares, pace.threads > self.pace.threads);
+        if self.model.shares(self.pace) {
+            trial.doubt();
+        }
         let worse = self.model.cost(pace) / self.model.cost(self.pace) - 1.0;
         // What the model expects to gain is not kept waiting by the losses of other loops.
-        let is_promising = worse < -0.2 && self.turn <= 1;
+        let is_promising = worse < -0.15 && self.turn < NEIGHBOURS;
         if is_promising || trial.reserve(worse, now, budget) {
             self.trial = Some(Box::new(trial));
         } else {
@@ -235,11 +264,19 @@ impl Pacer {
         let Some(trial) = self.trial.take() else { return };
         trial.settle(budget);
         if has_won {
+            // A step to another number of threads may be worth repeating.
+            self.turn += usize::from(trial.pace.threads == self.pace.threads);
             let beaten = (self.pace, self.cost);
             self.switch_to(trial.pace);
             (self.beaten, self.cost, self.chosen_at_cost) = (Some(beaten), trial.cost(), trial.cost());
-            self.turn = 0;
+            self.rest_ns = (self.rest_ns / 4).max(REST_NS.0);
+            let is_outclassed = |pace: Option<Pace>| pace == Some(beaten.0) && beaten.1 > CLEARLY * trial.cost();
+            self.shunned =
+                self.model.neighbours(self.pace).map(|pace| if is_outclassed(pace) { SHUNNED_TURNS } else { 0 });
         } else {
+            // More threads may have lost to a slow moment, and have the most to gain.
+            let is_outclassed = trial.cost() > CLEARLY * self.cost && trial.pace.threads <= self.pace.threads;
+            self.shunned[self.turn % NEIGHBOURS] = if is_outclassed { SHUNNED_TURNS } else { 0 };
             self.turn += 1;
         }
         self.rest(now);

@@ -12,12 +12,15 @@ const WAKE_NS: f64 = 12_000.0;
 const SURE_NS: f64 = 80_000.0;
 /// Launches closer than this keep helpers awake.
 const BURST_NS: f64 = 150_000.0;
-/// The mean wait for a turn on a core that another program is using.
-const TURN_NS: f64 = 100_000.0;
+/// What a launch loses, on average, to a helper that is set aside for another program and has to be fetched.
+const TURN_NS: f64 = 1_500.0;
 /// A look for idle threads, and the start and end of a chunk.
 const CHUNK_COST_NS: f64 = 20.0;
 /// A thread's share must be this long before evening out the shares is likely to pay.
 const BALANCED_FROM_NS: f64 = 10_000.0;
+
+/// The most neighbours that a pace has.
+pub const NEIGHBOURS: usize = 9;
 
 /// How finely the threads' shares are evened out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +29,7 @@ pub enum Grain {
     Whole,
     /// In chunks that suit items of equal cost.
     Coarse,
-    /// In chunks an eighth as long.
+    /// In chunks a quarter as long.
     Fine,
 }
 
@@ -84,6 +87,8 @@ pub struct Plan {
     pub chunk: usize,
     /// The fewest items that are worth handing on.
     pub least: usize,
+    /// How many items a thread can run while it hands over, and so should keep.
+    pub lead: usize,
     /// As in [`Pace`].
     pub tile: u8,
     /// As in [`Pace`].
@@ -98,7 +103,7 @@ impl Plan {
 
     /// With no tiles, and handing on no less than a chunk.
     pub const fn shared(threads: u32, chunk: usize) -> Plan {
-        Plan { threads, chunk, least: chunk, tile: 0, form: Form::Apart }
+        Plan { threads, chunk, least: chunk, lead: 0, tile: 0, form: Form::Apart }
     }
 
     /// Its form, if it needs nothing of the pool.
@@ -161,14 +166,16 @@ impl Model {
         self.work_ns() / self.speed_up(pace.threads) + self.overhead(pace.threads)
     }
 
-    /// Takes in that an item cost `cost` at `pace`.
+    /// Takes in that an item cost `cost` at `pace`. Waiting may have cost more than is modelled, and taking that for
+    /// work would call for yet more threads, so the estimate is raised no further than it must be.
     pub fn learn(&mut self, pace: Pace, cost: f64) {
-        let busy = (cost - self.overhead(pace.threads) / self.len).max(cost / 8.0);
-        self.item_ns = busy * self.speed_up(pace.threads);
+        let (overhead, speed_up) = (self.overhead(pace.threads) / self.len, self.speed_up(pace.threads));
+        let (least, most) = (cost - 4.0 * overhead, (cost - overhead).max(cost / 8.0));
+        self.item_ns = self.item_ns.max(least * speed_up).min(most * speed_up);
     }
 
     fn on(&self, threads: u32, tile: u8) -> Pace {
-        let is_short = self.work_ns() / f64::from(threads) < BALANCED_FROM_NS && threads <= self.context.free;
+        let is_short = self.work_ns() / f64::from(threads) < BALANCED_FROM_NS;
         let grain = if threads == 1 || is_short { Grain::Whole } else { Grain::Coarse };
         Pace { threads, grain, tile, form: if threads == 1 && tile == 0 { self.form } else { Form::Apart } }
     }
@@ -189,18 +196,24 @@ impl Model {
         if self.work_ns() < SURE_NS { self.on(1, tile) } else { self.best(tile) }
     }
 
+    /// What is to follow `pace` when the context has changed. Threads that have paid are likely to go on paying.
+    pub fn refitted(&self, pace: Pace) -> Pace {
+        match self.best(pace.tile) {
+            _ if pace.threads == 1 => self.surest(pace.tile),
+            best if best.threads == pace.threads => pace,
+            best => best,
+        }
+    }
+
     /// The paces that are worth a trial against `pace`, the likeliest first.
-    pub fn neighbours(&self, pace: Pace) -> [Option<Pace>; 9] {
+    pub fn neighbours(&self, pace: Pace) -> [Option<Pace>; NEIGHBOURS] {
         let Pace { threads, grain, tile, form } = pace;
-        let is_plausible = |other: &Pace| match self.shares(*other) && !self.shares(pace) {
-            true => self.work_ns() > TURN_NS / 8.0,
-            false => self.work_ns() >= TINY_NS && self.cost(*other) < 1.5 * self.cost(pace),
-        };
+        let is_plausible = |other: &Pace| self.work_ns() >= TINY_NS && self.cost(*other) < 1.5 * self.cost(pace);
         let best = Some(self.best(tile)).filter(|best| best.threads > threads);
         let doubled = self.on((2 * threads).min(self.most_threads()), tile);
         let more = Some(doubled).filter(|more| more.threads > threads && Some(*more) != best).filter(is_plausible);
         // Uneven items can hide the gain of threads until their shares are evened out.
-        let is_long = self.work_ns() > 4.0 * HAND_OVER_NS;
+        let is_long = self.work_ns() > 2.5 * HAND_OVER_NS;
         let balanced = best.or(more).filter(|other| other.grain == Grain::Whole && is_long);
         let balanced = balanced.map(|other| Pace { grain: Grain::Coarse, ..other });
         let with_grain = |grain| Some(Pace { grain, ..pace }).filter(|_| threads > 1 && is_long);
@@ -210,27 +223,33 @@ impl Model {
             Grain::Fine => (with_grain(Grain::Coarse), None),
         };
         // Work that waits for memory takes as long on fewer threads, which the model cannot know.
-        let fewer = (threads > 1).then(|| self.on((threads / 2).max(self.context.free.min(threads - 1) / 2), tile));
-        let alone = (threads > 3 && self.work_ns() < SURE_NS).then(|| self.on(1, tile));
+        let fewer =
+            (threads > 1).then(|| self.on(if self.shares(pace) { self.context.free } else { threads / 2 }, tile));
+        // Where waiting outweighs the work, one step changes too little to be seen.
+        let far_fewer = (threads > 3).then(|| self.on(threads.isqrt().min(threads / 4), tile));
         let tiles = self.variants.tiles;
         let tiled = |tile| if threads == 1 { self.on(1, tile) } else { Pace { tile, ..pace } };
-        let other_tile = |step: u8| (step <= tiles).then(|| tiled((tile + step) % (tiles + 1)));
+        // The same trial is always for the same tiling, so that a round of trials meets each.
+        let other_tile = |other: u8| (other <= tiles).then(|| tiled(if other == tile { 0 } else { other }));
         let other_form = Pace::serial(if form == Form::Apart { Form::InPlace } else { Form::Apart });
         let other_form = (self.variants.in_place && pace == Pace::serial(form)).then_some(other_form);
-        [other_form, best, more, other_tile(1), other_tile(2), balanced.or(finer), coarser, fewer, alone]
+        [other_form, best, more, other_tile(1), other_tile(2), balanced.or(finer), fewer, far_fewer, coarser]
     }
 
     pub fn plan(&self, pace: Pace) -> Plan {
         let Pace { threads, grain, tile, form } = pace;
+        let (share_ns, items) = (self.work_ns() / f64::from(threads), |ns: f64| (ns / self.item_ns) as usize);
         // Looks cost in proportion to their number, and the last chunk leaves others idle for half its length.
-        let chunk_ns = (2.0 * CHUNK_COST_NS * self.work_ns() / f64::from(threads)).sqrt();
-        let least_ns = if self.shares(pace) { WAKE_NS } else { 2.0 * HAND_OVER_NS };
-        let items = |ns: f64| ((ns / self.item_ns) as usize).max(1);
+        let chunk_ns = (2.0 * CHUNK_COST_NS * share_ns).sqrt();
+        let least_ns = (2.0 * HAND_OVER_NS).min(share_ns / 4.0);
         let (chunk, least) = match grain {
-            Grain::Whole => return Plan { tile, form, ..Plan::shared(threads, usize::MAX) },
+            Grain::Whole => (usize::MAX, usize::MAX),
             Grain::Coarse => (items(2.0 * chunk_ns), items(least_ns)),
-            Grain::Fine => (items(chunk_ns / 4.0), items(least_ns / 8.0)),
+            Grain::Fine => (items(chunk_ns / 2.0), items(least_ns / 4.0)),
         };
-        Plan { threads, chunk: 1 << chunk.ilog2(), least, tile, form }
+        // Round numbers keep pieces aligned, and where they were in the last launch.
+        let round = |items: usize| items.checked_ilog2().map_or(0, |bits| 1 << bits);
+        let lead = round(items(HAND_OVER_NS * 0.75));
+        Plan { threads, chunk: round(chunk).max(1), least: least.max(1), lead, tile, form }
     }
 }

@@ -13,6 +13,8 @@ const WARM_UP_LAUNCHES: u32 = 2;
 /// Launches are not held against new helpers that have had less than this long to arrive.
 const ARRIVAL_NS: u64 = 1_000_000;
 
+const FAR_BEHIND: f64 = 1.5;
+
 pub struct Trial {
     pub pace: Pace,
     incumbent: Samples,
@@ -20,9 +22,12 @@ pub struct Trial {
     /// It takes turns with other programs.
     shares: bool,
     length: u32,
+    /// The share of the time that it must save.
+    least_gain: f64,
     awaits_helpers: bool,
     began: Option<u64>,
     cold_launches: u32,
+    was_far_behind: bool,
     samples: Samples,
     /// What its launches took beyond the incumbent's mean, and what was set aside for that.
     regret_ns: f64,
@@ -41,13 +46,20 @@ impl Trial {
             launch_ns,
             shares,
             length: length as u32,
+            least_gain: if incumbent.count < 3 || length < 3.0 { 0.06 } else { 0.025 },
             awaits_helpers,
             began: None,
+            was_far_behind: false,
             cold_launches: if launch_ns < WARM_UP_NS { WARM_UP_LAUNCHES } else { 0 },
             samples: Samples::default(),
             regret_ns: 0.0,
             reserved_ns: 0.0,
         }
+    }
+
+    /// The incumbent takes turns with other programs, so its window may have had fewer turns than usual.
+    pub fn doubt(&mut self) {
+        self.least_gain = 0.08;
     }
 
     /// Sets aside what it would lose if each launch were slower by the share `worse`.
@@ -78,6 +90,12 @@ impl Trial {
         self.awaits_helpers &= !timing.was_helped && timing.ended.saturating_sub(began) < ARRIVAL_NS;
         if self.awaits_helpers {
             return None;
+        }
+        // Cold caches do not explain two launches in a row that are this slow, unless they are very short.
+        let is_far_behind = timing.cost() > FAR_BEHIND * bar && timing.ns() > WARM_UP_NS / 50.0 && !self.shares;
+        if std::mem::replace(&mut self.was_far_behind, is_far_behind) && is_far_behind {
+            self.samples.add(timing.cost());
+            return Some(false);
         } else if self.cold_launches > 0 {
             self.cold_launches -= 1;
             return None;
@@ -85,13 +103,12 @@ impl Trial {
         self.samples.add(timing.cost());
         let counted = self.counted();
         let is_hopeless = match self.shares {
-            true => self.regret_ns > SHARED_WINDOW_NS / 4.0,
+            true => self.regret_ns > SHARED_WINDOW_NS / 12.0,
             false => self.samples.count >= 4 && counted.mean() > 1.25 * bar || self.regret_ns > 2.0 * TRIAL_NS,
         };
         if is_hopeless || self.samples.count >= self.length {
             let noise = (counted.uncertainty() + self.incumbent.uncertainty()).sqrt();
-            let least_gain = if self.incumbent.count.min(counted.count) < 3 { 0.06 } else { 0.025 };
-            return Some(!is_hopeless && counted.mean() + noise.max(least_gain * bar) < bar);
+            return Some(!is_hopeless && counted.mean() + noise.max(self.least_gain * bar) < bar);
         }
         None
     }

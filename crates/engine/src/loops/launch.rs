@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::panic::Location;
 
+use trimtab_decide::Budget;
 use trimtab_decide::pace::{Form, Pacer, Plan, Timing, Variants};
 use trimtab_pool::loops::{self, Body, Split};
 use trimtab_pool::now_ns;
@@ -14,6 +15,8 @@ use super::sites::{Site, Tuning, key, size_class, with_sites};
 const UNTIMEABLE_NS: f64 = 80.0;
 /// A first launch runs alone for this long before it calls for help.
 const PROBE_NS: u64 = 25_000;
+/// No cold start makes one piece of it take this long.
+const SURELY_SLOW_NS: u64 = 500_000;
 /// A first launch of fewer items than this, and than four for each core, does not wait to see how long one takes.
 const FEW: usize = 32;
 
@@ -96,12 +99,15 @@ impl Launch {
     /// Calls `body` on disjoint ranges that cover `0..units`, as [`loops::run`] does. A unit is `weight` items.
     pub fn run(&mut self, units: usize, weight: usize, body: &Body<'_>) {
         let Some(rest) = self.probe(units, weight, body).filter(|rest| !rest.is_empty()) else { return };
-        let Plan { threads, chunk, least, .. } = self.plan;
+        let Plan { threads, chunk, least, lead, .. } = self.plan;
         if threads == 1 {
             body(rest);
             return;
         }
-        let split = Split { threads, chunk: chunk.div_ceil(weight), least: least.div_ceil(weight) };
+        let split = match weight {
+            1 => Split { threads, chunk, least, lead },
+            _ => Split { threads, chunk: chunk.div_ceil(weight), least: least.div_ceil(weight), lead: lead / weight },
+        };
         self.was_helped |= loops::run(rest, split, body);
     }
 
@@ -109,26 +115,36 @@ impl Launch {
     fn probe(&mut self, units: usize, weight: usize, body: &Body<'_>) -> Option<Range<usize>> {
         let (mut done, mut step) = (0, 1usize);
         let Some(began) = self.began.filter(|_| self.is_probing) else { return Some(0..units) };
-        let mut before = now_ns();
+        let (mut before, mut earlier_item_ns) = (now_ns(), 0.0);
         while self.is_probing && done < units {
             let piece = step.min(units - done);
             body(done..done + piece).then_some(())?;
             let now = now_ns();
-            if now - began >= PROBE_NS {
-                let item_ns = (now - before) as f64 / (piece as f64 * weight as f64);
-                let mut pacer = Pacer::new(self.of.len, item_ns * self.of.len as f64, Variants::default());
-                pacer.adapt(surroundings(now), &mut trimtab_decide::Budget::new(now));
-                // The first items may be no guide to the rest, so a serial plan stays open to doubt.
-                if pacer.plan().threads > 1 {
-                    let plan = pacer.plan();
-                    let most = (self.of.len / (8 * plan.threads as usize)).max(1);
-                    self.plan = Plan { chunk: plan.chunk.min(most), least: plan.least.min(most), ..plan };
-                    self.is_probing = false;
-                }
+            let item_ns = (now - before) as f64 / (piece as f64 * weight as f64);
+            // One slow piece may only have been cold, or interrupted.
+            let believed_ns = if now - before >= SURELY_SLOW_NS { item_ns } else { item_ns.min(earlier_item_ns) };
+            if now - began >= PROBE_NS && believed_ns * (units - done - piece) as f64 * weight as f64 >= PROBE_NS as f64
+            {
+                self.plan_for(believed_ns, now);
             }
-            (done, step, before) = (done + piece, step.saturating_mul(4).min(units.div_ceil(16)), now);
+            if now - before < PROBE_NS || done > 0 {
+                step = step.saturating_mul(4).min(units.div_ceil(16));
+            }
+            (done, before, earlier_item_ns) = (done + piece, now, item_ns);
         }
         Some(done..units)
+    }
+
+    /// The first items may be no guide to the rest, so a serial plan stays open to doubt, and chunks stay short.
+    fn plan_for(&mut self, item_ns: f64, now: u64) {
+        let mut pacer = Pacer::new(self.of.len, item_ns * self.of.len as f64, Variants::default());
+        pacer.adapt(surroundings(now), &mut Budget::new(now));
+        let plan = pacer.plan();
+        if plan.threads > 1 {
+            let most = (self.of.len / (8 * plan.threads as usize)).max(1);
+            self.plan = Plan { chunk: plan.chunk.min(most), least: plan.least.min(most), ..plan };
+            self.is_probing = false;
+        }
     }
 
     /// The loop has run to its end. This is not called for one that stopped early, whose time says nothing.

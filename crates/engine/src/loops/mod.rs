@@ -10,4 +10,4 @@ pub use lookout::{max_threads, set_max_threads};
 pub use permit::plain_form;
 pub use sites::{Settled, settled};
 pub use trimtab_decide::pace::{Form, Grain, Pace, Plan, Variants};
-pub use trimtab_pool::loops::{Body, MOST_THREADS, has_room};
+pub use trimtab_pool::loops::{Body, MOST_THREADS};

@@ -12,6 +12,9 @@ use super::MOST_THREADS;
 use super::helpers::{DeskRef, Seats};
 use super::order::{Order, patrons, serve};
 
+/// An error or a panic stops other threads only between chunks.
+const LONGEST_CHUNK: usize = 1 << 20;
+
 /// Runs some of a loop's units, and says whether later units are still wanted.
 pub type Body<'a> = dyn Fn(Range<usize>) -> bool + Sync + 'a;
 
@@ -24,14 +27,18 @@ pub struct Split {
     pub chunk: usize,
     /// After the first even split, no piece of fewer units is handed on. At least one.
     pub least: usize,
+    /// How many units a thread can run while another takes up an order and reports back. It keeps that many more.
+    pub lead: usize,
 }
 
+/// Each cache line that a helper reads costs two transfers a launch, so all that it must read is in the first.
+#[repr(C, align(64))]
 pub struct Job<'a> {
     body: &'a Body<'a>,
-    split: Split,
-    seats: Seats<'a>,
     /// Units from here on are not wanted. It only falls, and publishes nothing.
     limit: AtomicUsize,
+    split: Split,
+    seats: Seats<'a>,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
@@ -46,7 +53,7 @@ thread_local! {
 /// resumed here when every thread has finished.
 pub fn run(units: Range<usize>, split: Split, body: &Body<'_>) -> bool {
     let threads = split.threads.clamp(1, MOST_THREADS);
-    let split = Split { threads, chunk: split.chunk.max(1), least: split.least.max(1) };
+    let split = Split { threads, chunk: split.chunk.clamp(1, LONGEST_CHUNK), least: split.least.max(1), ..split };
     // SAFETY: the job ends before this function does.
     let seats = unsafe { Seats::find(threads) };
     let job = Job { body, split, seats, limit: AtomicUsize::new(units.end), panic: Mutex::new(None) };
@@ -57,10 +64,14 @@ pub fn run(units: Range<usize>, split: Split, body: &Body<'_>) -> bool {
     was_helped
 }
 
-/// Where to cut `range` so that `kept` parts in `parts` come first.
-fn cut(range: &Range<usize>, kept: usize, parts: usize) -> usize {
-    let len = range.len();
-    let cut = range.start + (len / parts * kept + (len % parts * kept).div_ceil(parts)).clamp(1, len - 1);
+/// Where to cut `range` so that `lead` units, and `kept` parts in `parts` of the rest, come first.
+#[inline]
+fn cut(range: &Range<usize>, lead: usize, kept: usize, parts: usize) -> usize {
+    let (len, lead) = (range.len(), lead.min(range.len() / 2));
+    let rest = len - lead;
+    let share =
+        if 2 * kept == parts { rest - rest / 2 } else { rest / parts * kept + (rest % parts * kept).div_ceil(parts) };
+    let cut = range.start + (lead + share).clamp(1, len - 1);
     // Whole cache lines and vectors, where that hardly changes the balance.
     if len >= 256 * parts { cut & !15 } else { cut }
 }
@@ -74,11 +85,15 @@ impl Job<'_> {
             let fans_out = seats.len() > 1 && range.len() > 1;
             let (desk, cut, given) = if fans_out {
                 let middle = seats.end - seats.len() as u32 / 2;
-                (self.seats.desk(middle), cut(&range, (seats.start..middle).len(), seats.len()), middle..seats.end)
+                (
+                    self.seats.desk(middle),
+                    cut(&range, self.split.lead, (seats.start..middle).len(), seats.len()),
+                    middle..seats.end,
+                )
             } else if range.len() / 2 >= self.split.least
                 && let Some(desk) = self.relief()
             {
-                (Some(desk), cut(&range, 1, 2), seats.end..seats.end)
+                (Some(desk), cut(&range, 0, 1, 2), seats.end..seats.end)
             } else {
                 self.run_chunk(&mut range);
                 continue;
@@ -99,7 +114,7 @@ impl Job<'_> {
                 return true;
             }
             if !desk.get().retract(order.word(), spot) {
-                serve(&order.desk);
+                serve(&order.desk, || desk.lend_core());
                 return true;
             }
             // Nobody waits for a thread that is asleep or off its core: this one takes its seat.
@@ -117,7 +132,7 @@ impl Job<'_> {
             return Some(DeskRef::of(desk));
         }
         let others = self.split.threads.checked_sub(1).filter(|&others| others > 0)?;
-        let seat = 1 + TURN.replace(TURN.get().wrapping_add(1)) % others;
+        let seat = if others == 1 { 1 } else { 1 + TURN.replace(TURN.get().wrapping_add(1)) % others };
         self.seats.idle_desk(seat).or_else(|| match patrons().next() {
             Some(desk) => desk.has_room().then(|| DeskRef::of(desk)),
             None => self.seats.tray(),
@@ -151,7 +166,7 @@ mod tests {
     fn a_cut_leaves_something_on_each_side() {
         for len in (2..40).chain([511, 512, 513, 1 << 20, usize::MAX - 7]) {
             for (kept, parts) in [(1, 2), (2, 3), (512, 1024), (512, 1023)] {
-                let cut = cut(&(7..7 + len), kept, parts);
+                let cut = cut(&(7..7 + len), len % 3 * (len / 2), kept, parts);
                 assert!(7 < cut && cut < 7 + len, "{len} at {kept} in {parts}");
             }
         }

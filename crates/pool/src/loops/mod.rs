@@ -6,7 +6,7 @@ mod helpers;
 mod job;
 mod order;
 
-pub use helpers::{census, has_room, is_warm, set_size};
+pub use helpers::{census, is_warm, set_size};
 pub use job::{Body, Split, run};
 pub use order::set_patience;
 

@@ -68,16 +68,17 @@ impl Order<'_> {
 }
 
 /// Runs the orders that come to `desk`, which is this thread's, until it is closed.
-pub fn serve(desk: &Desk) {
-    while let Some(word) = desk.accept(stay_awake) {
+pub fn serve(desk: &Desk, before_sleep: impl Fn()) {
+    let wait = |ready: &dyn Fn() -> bool| stay_awake(ready) || (before_sleep(), ready()).1;
+    while let Some(word) = desk.accept(wait) {
         // SAFETY: desks hold nothing but orders.
-        unsafe { obey(word, desk) };
+        unsafe { obey(word) };
     }
 }
 
 /// # Safety
-/// `word` is an order that this thread has accepted at `desk`.
-pub unsafe fn obey(word: usize, desk: &Desk) {
+/// `word` is an order that this thread has accepted.
+pub unsafe fn obey(word: usize) {
     let order = ptr::with_exposed_provenance::<Order>(word);
     let serving = Serving { order: order.cast(), outer: SERVING.get() };
     SERVING.set(&serving);
@@ -85,8 +86,6 @@ pub unsafe fn obey(word: usize, desk: &Desk) {
     unsafe {
         (*order).job.work((*order).range.clone(), (*order).seats.clone());
         SERVING.set(serving.outer);
-        // The placer's next loop should find this thread free.
-        desk.open();
         Desk::close(&raw const (*order).desk);
     }
 }

@@ -65,8 +65,9 @@ impl Pool {
     }
 
     #[inline]
-    fn desk(&'static self, index: u32) -> &'static Desk {
-        &self.workers[index as usize].get_or_init(|| self.hire(index)).desk
+    fn desk(&'static self, index: u32) -> DeskRef<'static> {
+        let worker = self.workers[index as usize].get_or_init(|| self.hire(index));
+        DeskRef(&worker.desk, Some(worker))
     }
 
     /// A worker that has yet to start counts as idle.
@@ -102,7 +103,7 @@ impl Pool {
         }) {
             step_aside();
             // SAFETY: desks hold nothing but orders.
-            unsafe { obey(word, &worker.desk) };
+            unsafe { obey(word) };
         }
     }
 
@@ -121,11 +122,11 @@ fn wrap(index: u32, ring: u32) -> u32 {
 }
 
 /// A desk that an order may be placed at.
-pub struct DeskRef<'a>(&'a Desk);
+pub struct DeskRef<'a>(&'a Desk, Option<&'a Worker>);
 
 impl<'a> DeskRef<'a> {
     pub fn of(desk: &'a Desk) -> DeskRef<'a> {
-        DeskRef(desk)
+        DeskRef(desk, None)
     }
 
     pub fn get(&self) -> &Desk {
@@ -134,6 +135,14 @@ impl<'a> DeskRef<'a> {
 
     /// Its owner is watching already.
     pub fn announce(&self) {}
+
+    /// The caller is about to sleep until the owner has run its order.
+    pub fn lend_core(&self) {
+        #[cfg(target_os = "linux")]
+        if let Some(worker) = self.1 {
+            crate::placement::pull_if_stalled(worker.id.load(Relaxed));
+        }
+    }
 }
 
 /// The threads that one launch may use. Seat 0 is the launcher's, and the others are consecutive workers'.
@@ -177,8 +186,8 @@ impl<'a> Seats<'a> {
     fn if_worker(&self, seat: u32, test: impl Fn(&Desk) -> bool) -> Option<DeskRef<'a>> {
         let index = wrap(self.first + seat - 1, self.ring);
         match self.patron.filter(|_| seat == 1) {
-            Some(desk) => test(desk).then_some(DeskRef(desk)),
-            None => self.pool.test(index, test).then(|| DeskRef(self.pool.desk(index))),
+            Some(desk) => test(desk).then_some(DeskRef::of(desk)),
+            None => self.pool.test(index, test).then(|| self.pool.desk(index)),
         }
     }
 
@@ -206,21 +215,6 @@ pub fn set_size(threads: u32) {
     if pool.size.load(Relaxed) != threads {
         pool.size.store(threads, Relaxed);
     }
-}
-
-/// A hint that a launch would find a thread, now or when one is free.
-#[inline]
-pub fn has_room() -> bool {
-    // SAFETY: the orders are used only here.
-    let Some(patron) = unsafe { patrons() }.next() else { return Pool::get().test(0, Desk::has_room) || any_idle() };
-    patron.desk.has_room() || any_idle()
-}
-
-#[inline]
-fn any_idle() -> bool {
-    let pool = Pool::get();
-    let ring = pool.size.load(Relaxed) - 1;
-    ring > 1 && Pool::beginnings(ring).any(|index| pool.test(index, Desk::is_idle))
 }
 
 /// A hint that a launch would not have to wake its first helper.

@@ -9,7 +9,7 @@ use super::order::obey;
 use crate::protocol::desk::Desk;
 
 /// A pool that is too busy to run our tasks gets no more than this many from one thread.
-const MOST_WAITING: usize = 16;
+const MOST_WAITING: usize = 1024;
 
 thread_local! {
     /// Each task of this thread's that has not begun holds a copy.
@@ -38,6 +38,9 @@ impl<'a> DeskRef<'a> {
         }
     }
 
+    /// Rayon's threads are not ours to move.
+    pub fn lend_core(&self) {}
+
     /// Sends for a thread, now that the desk holds an order.
     pub fn announce(&self) {
         let DeskRef::Fresh(desk) = self else { return };
@@ -46,7 +49,7 @@ impl<'a> DeskRef<'a> {
             drop(token);
             if let Some(word) = desk.take_waiting() {
                 // SAFETY: desks hold nothing but orders.
-                unsafe { obey(word, &desk) };
+                unsafe { obey(word) };
             }
         });
     }
@@ -73,17 +76,12 @@ impl<'a> Seats<'a> {
     }
 
     pub fn tray(&self) -> Option<DeskRef<'a>> {
-        has_room().then(|| DeskRef::Fresh(Arc::default()))
+        (waiting() < 2).then(|| DeskRef::Fresh(Arc::default()))
     }
 }
 
 /// The pool's size is rayon's to say.
 pub fn set_size(_threads: u32) {}
-
-/// A hint that a launch would find a thread, now or when one is free.
-pub fn has_room() -> bool {
-    waiting() < 2
-}
 
 /// A hint that a launch would not have to wake its first helper. Rayon does not tell.
 pub fn is_warm() -> bool {

@@ -1,9 +1,9 @@
 //! The loop that returns nothing.
 
 use std::convert::Infallible;
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
-use trimtab_engine::loops::Form;
+use trimtab_engine::loops::{Body, Form};
 
 use crate::compile::{address_of, in_place, walk, widest};
 use crate::launch::{Call, Launch};
@@ -52,11 +52,14 @@ pub fn forall<S: IntoSource, F: Fn(S::Item) + Sync>(source: S, body: F) {
     if form == Some(Form::InPlace) || launch.as_ref().is_some_and(Launch::is_in_place) {
         in_place(&source, &body, 0..call.len, kernel);
     } else {
-        // Only these copies have their addresses taken, so the loop in place can keep the originals in registers.
-        let (source, body) = (source, body);
+        // Only the copies in here have their addresses taken, so the loop in place can keep the originals in registers.
+        let span = move |range| {
+            widest(&source, &body, range, kernel);
+            true
+        };
         match &mut launch {
-            None => widest(&source, &body, 0..call.len, kernel),
-            Some(launch) => share_out(launch, call.len, &move |range| widest(&source, &body, range, kernel)),
+            None => _ = span(0..call.len),
+            Some(launch) => share_out(launch, call.len, &span),
         }
     }
     if let Some(launch) = &launch {
@@ -64,14 +67,10 @@ pub fn forall<S: IntoSource, F: Fn(S::Item) + Sync>(source: S, body: F) {
     }
 }
 
-fn share_out(launch: &mut Launch, len: usize, span: &(dyn Fn(Range<usize>) + Sync)) {
-    let tiling = launch.tiling;
-    let (units, weight) = tiling.map_or((len, 1), |tiling| (tiling.count(), tiling.weight()));
-    launch.run(units, weight, &move |units| {
-        match &tiling {
-            Some(tiling) => units.for_each(|tile| tiling.visit(tile, span)),
-            None => span(units),
-        }
+fn share_out(launch: &mut Launch, len: usize, span: &Body<'_>) {
+    let Some(tiling) = launch.tiling else { return launch.run(len, 1, span) };
+    launch.run(tiling.count(), tiling.weight(), &move |tiles| {
+        tiles.for_each(|tile| tiling.visit(tile, |range| _ = span(range)));
         true
     });
 }

@@ -2,10 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use trimtab_engine::loops::has_room;
-
-use crate::launch::Call;
-use crate::scope::Deeper;
+use crate::launch::{Call, Launch};
+use crate::scope::{Deeper, is_quiet};
 use crate::source::IntoSource;
 
 /// Joins that are nested deeper than this are tuned as one.
@@ -39,10 +37,33 @@ where
     RA: Send,
     RB: Send,
 {
+    if is_quiet() { (a(), b()) } else { consider(a, b) }
+}
+
+#[inline(never)]
+#[track_caller]
+fn consider<A, B, RA, RB>(a: A, b: B) -> (RA, RB)
+where
+    A: FnOnce() -> RA + Send,
+    B: FnOnce() -> RB + Send,
+    RA: Send,
+    RB: Send,
+{
     let deeper = Deeper::new();
-    let code = side_by_side::<A, B, RA, RB> as fn(_, _, _) -> _ as usize;
+    let code = consider::<A, B, RA, RB> as fn(_, _) -> _ as usize;
     let call = Call::new(code.wrapping_add((deeper.depth.min(DEEPEST) as usize) << 24), 2);
-    if !has_room() || call.is_serial(&(0..2).into_source()) { (a(), b()) } else { side_by_side(call, a, b) }
+    let mut launch = (!call.is_serial(&(0..2).into_source())).then(|| call.launch(None));
+    let results = match launch.as_mut().filter(|launch| launch.threads() > 1) {
+        Some(launch) => side_by_side(launch, a, b),
+        None => {
+            deeper.quieten();
+            (a(), b())
+        }
+    };
+    if let Some(launch) = &launch {
+        launch.end();
+    }
+    results
 }
 
 /// A closure, and then its result.
@@ -64,7 +85,7 @@ impl<F: FnOnce() -> R, R> Task<F, R> {
 }
 
 #[inline(never)]
-fn side_by_side<A, B, RA, RB>(call: Call, a: A, b: B) -> (RA, RB)
+fn side_by_side<A, B, RA, RB>(launch: &mut Launch, a: A, b: B) -> (RA, RB)
 where
     A: FnOnce() -> RA + Send,
     B: FnOnce() -> RB + Send,
@@ -72,11 +93,9 @@ where
     RB: Send,
 {
     let (a, b) = (Task::new(a), Task::new(b));
-    let mut launch = call.launch(None);
     launch.run(2, 1, &|units| {
         units.for_each(|unit| if unit == 0 { a.run() } else { b.run() });
         true
     });
-    launch.end();
     (a.result(), b.result())
 }

@@ -146,7 +146,7 @@ fn scan_block<const INCLUSIVE: bool, S: Source, T: Copy, O: Operator<T>>(
             let (mut items, mut total) = (how.identity(), earlier);
             for (at, slot) in slots.iter_mut().enumerate() {
                 let value = value(run, first + at, *slot);
-                items = if at == 0 { value } else { how.apply(items, value) };
+                items = how.apply(items, value);
                 let before = std::mem::replace(&mut total, how.apply(earlier, items));
                 *slot = how.apply(offset, if INCLUSIVE { total } else { before });
             }

@@ -11,18 +11,23 @@ use crate::view::{Layout, RowMajor, order_of};
 const MOST_AXES: usize = 8;
 
 /// The extents of a source, and the order in which it goes through them.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Shape {
-    rank: usize,
     extents: [usize; MOST_AXES],
-    order: [usize; MOST_AXES],
+    order: &'static [usize],
 }
 
 impl Shape {
+    #[inline(always)]
+    pub(crate) fn matches(&self, other: &Shape) -> bool {
+        let agree = |at: usize| self.order[at] == other.order[at] && self.extents[at] == other.extents[at];
+        self.order.len() == other.order.len() && (0..self.order.len()).all(agree)
+    }
+
     /// The extents of the three axes that vary fastest, the fastest last. The first takes in any slower ones.
     #[inline]
     pub(crate) fn folded(&self) -> [usize; 3] {
-        let mut extents = self.order[..self.rank].iter().rev().map(|&axis| self.extents[axis]);
+        let mut extents = self.order.iter().rev().map(|&axis| self.extents[axis]);
         let (columns, rows) = (extents.next().unwrap_or(1), extents.next().unwrap_or(1));
         [extents.fold(1, usize::saturating_mul), rows, columns]
     }
@@ -30,7 +35,7 @@ impl Shape {
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{:?} with its axes in the order {:?}", &self.extents[..self.rank], &self.order[..self.rank])
+        write!(f, "{:?} with its axes in the order {:?}", &self.extents[..self.order.len()], self.order)
     }
 }
 
@@ -129,8 +134,9 @@ unsafe impl<const N: usize, L: Layout<N>> Source for Grid<N, L> {
 
     #[inline]
     fn shape(&self) -> Option<Shape> {
-        let padded = |values: [usize; N]| std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(0));
-        Some(Shape { rank: N, extents: padded(self.extents), order: padded(order_of::<N, L>()) })
+        let mut extents = [0; MOST_AXES];
+        extents[..N].copy_from_slice(&self.extents);
+        Some(Shape { extents, order: const { &L::ORDER } })
     }
 }
 

@@ -12,14 +12,22 @@ fn unequal(first: usize, other: usize) -> ! {
     panic!("the sources of one loop must have the same length, but one has {first} items and another {other}")
 }
 
-#[inline]
+#[cold]
 #[track_caller]
-fn check(len: usize, shape: Option<Shape>, member: &impl Source) {
-    if member.len() != len {
-        unequal(len, member.len());
+fn misshapen(first: Shape, other: Shape) -> ! {
+    panic!("the sources of one loop must have the same shape and layout, not {first} and {other}")
+}
+
+#[inline(always)]
+#[track_caller]
+fn check(all: &impl Source, member: &impl Source) {
+    if let (Some(first), Some(other)) = (all.shape(), member.shape())
+        && !first.matches(&other)
+    {
+        misshapen(first, other);
     }
-    if let (Some(first), Some(other)) = (shape, member.shape()) {
-        assert!(first == other, "the sources of one loop must have the same shape and layout, not {first} and {other}");
+    if member.len() != all.len() {
+        unequal(all.len(), member.len());
     }
 }
 
@@ -47,7 +55,7 @@ macro_rules! zips {
             #[track_caller]
             fn into_source(self) -> Self::Source {
                 let zip = Zip(($(self.$field.into_source(),)*));
-                $(check(zip.len(), zip.shape(), &zip.0.$field);)*
+                $(check(&zip, &zip.0.$field);)*
                 zip
             }
         }

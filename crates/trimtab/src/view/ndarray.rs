@@ -68,7 +68,11 @@ fn shape_of<T, D: Dimension, const N: usize, L>(map: &Map<T, N, L>) -> StrideSha
     let size = map.shape.into_iter().try_fold(1usize, |size, extent| size.checked_mul(extent.max(1)));
     assert!(size.is_some_and(|size| size <= isize::MAX as usize), "ndarray cannot hold the shape {:?}", map.shape);
     // `ndarray` may step along the other axes of an empty array, where we have no elements.
-    dimension(map.shape).strides(dimension(if map.shape.contains(&0) { [0; N] } else { map.strides }))
+    if map.shape.contains(&0) {
+        dimension(map.shape).into()
+    } else {
+        dimension(map.shape).strides(dimension(map.strides))
+    }
 }
 
 macro_rules! conversions {

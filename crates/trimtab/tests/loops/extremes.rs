@@ -69,3 +69,10 @@ fn sums_wrap_integers_and_carry_infinities() {
         assert!(sum(1.0) == f64::INFINITY && sum(f64::NEG_INFINITY).is_nan() && sum(f64::NAN).is_nan());
     });
 }
+
+#[test]
+fn a_running_extreme_passes_over_nan() {
+    let (mut lows, mut highs) = ([f64::NAN, 3.0, 1.0], [f64::NAN, 3.0, 1.0]);
+    assert_eq!((scan_in_place(&mut lows, Min), scan_in_place(&mut highs, Max)), (1.0, 3.0));
+    assert_eq!((lows, highs), ([f64::INFINITY, 3.0, 1.0], [f64::NEG_INFINITY, 3.0, 3.0]));
+}

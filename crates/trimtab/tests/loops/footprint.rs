@@ -16,16 +16,11 @@ fn slow_items_get_threads_on_their_first_launch_and_no_file_is_written() {
 
 #[cfg(all(target_os = "linux", not(feature = "rayon")))]
 #[test]
-fn a_tiny_loop_whose_code_is_warm_starts_no_thread() {
+fn a_tiny_loop_starts_no_thread() {
     use crate::alone::{attempt, thread_count};
     let test = || {
         let before = thread_count();
-        let launch = || (0..3).for_each(|_| forall(0..32, |_| ()));
-        // Its code is paged in at another site, since page faults would make its first item look long.
-        set_max_threads(1);
-        with_feature("rehearsal", true, launch);
-        set_max_threads(0);
-        launch();
+        (0..3).for_each(|_| forall(0..32, |_| ()));
         assert_eq!(thread_count(), before);
     };
     // A loop that loses its core in a timed launch does look long, so one clean process in several is enough.

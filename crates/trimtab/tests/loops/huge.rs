@@ -51,3 +51,21 @@ fn a_helper_starts_at_a_position_beyond_32_bits() {
         assert!(furthest.into_inner() > 1 << 33);
     });
 }
+
+#[test]
+fn one_error_stops_helpers_whose_own_items_never_fail() {
+    let has_begun = AtomicUsize::new(0);
+    let result = try_forall(Policy::threads(2).blocks().on(0..u64::MAX / 2), |i| {
+        if i > 0 {
+            has_begun.store(1, Relaxed);
+            return Ok(());
+        }
+        // A pool of one rayon thread has no helper to wait for.
+        let began = std::time::Instant::now();
+        while has_begun.load(Relaxed) == 0 && began.elapsed().as_secs() < 2 {
+            std::thread::yield_now();
+        }
+        Err(i)
+    });
+    assert_eq!(result, Err(0));
+}

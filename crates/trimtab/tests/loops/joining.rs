@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use trimtab::*;
 
 use crate::alone::alone;
@@ -40,5 +42,28 @@ fn the_sides_get_two_threads_or_one_as_pinned() {
             Policy::threads(threads).scope(|| join(|| meeting.attend(patience), || meeting.attend(patience)));
             assert_eq!(meeting.threads(), threads);
         }
+    });
+}
+
+#[test]
+fn a_recursion_that_was_tiny_gets_threads_when_it_is_huge() {
+    fn leaves(depth: u32, leaf: &(impl Fn() + Sync)) {
+        match depth {
+            0 => leaf(),
+            _ => _ = join(|| leaves(depth - 1, leaf), || leaves(depth - 1, leaf)),
+        }
+    }
+    crate::alone::alone(|| {
+        let (caller, is_huge, was_helped) =
+            (std::thread::current().id(), AtomicBool::new(false), AtomicBool::new(false));
+        let leaf = || {
+            if is_huge.load(Relaxed) && !was_helped.fetch_or(std::thread::current().id() != caller, Relaxed) {
+                std::thread::sleep(std::time::Duration::from_micros(20));
+            }
+        };
+        (0..1000).for_each(|_| leaves(1, &leaf));
+        is_huge.store(true, Relaxed);
+        leaves(16, &leaf);
+        assert_eq!(was_helped.into_inner(), max_threads() > 1);
     });
 }

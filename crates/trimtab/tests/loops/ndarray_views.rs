@@ -40,3 +40,8 @@ fn an_empty_view_keeps_its_shape() {
     assert_eq!(ArrayView2::from(View::<u8, 2>::new(&[], [0, 5])).dim(), (0, 5));
     assert_eq!(ArrayViewMut2::from(ViewMut::<u8, 2>::new(&mut [], [0, 5])).dim(), (0, 5));
 }
+
+#[test]
+fn an_empty_mutable_view_converts() {
+    assert_eq!(ArrayViewMut2::from(ViewMut::<u8, 2>::new(&mut [], [5, 0])).dim(), (5, 0));
+}
