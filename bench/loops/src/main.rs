@@ -27,6 +27,8 @@ enum Command {
     Sites(targets::sites::Options),
     /// Recursive fork-join
     Join(targets::join::Options),
+    /// How evenly the pool shares work among up to 256 threads, simulated with items that sleep
+    Wide(targets::wide::Options),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -37,5 +39,6 @@ fn main() -> anyhow::Result<()> {
         Command::Sparse(options) => targets::sparse::run(&options),
         Command::Sites(options) => targets::sites::run(&options),
         Command::Join(options) => targets::join::run(&options),
+        Command::Wide(options) => targets::wide::run(&options),
     }
 }

@@ -1,15 +1,15 @@
 //! Where workers sit. A worker moves itself between members and keeps its affinity, so neither a member nor anything
 //! that it starts can tell. The kernel tends to leave a thread where it last ran.
 //!
-//! Holding a sleeping worker to one CPU would be surer, but the system calls cost more than the wake that they speed up.
+//! A team's workers may sleep after every region. Confining them meanwhile would be surer, but the system calls cost
+//! more than the wake that they speed up.
 
-use trimtab_sense::machine::{self, CpuSet, ThreadId};
-use trimtab_space::Placement;
-
-use crate::clock::now_ns;
+use trimtab_sense::machine::{self, CpuSet};
+#[cfg(feature = "teams")]
+use {crate::clock::now_ns, trimtab_space::Placement};
 
 /// A worker moves at most this often, in case the kernel keeps moving it back.
-const MOVE_INTERVAL_NS: u64 = 2_000_000;
+pub const MOVE_INTERVAL_NS: u64 = 2_000_000;
 
 /// One more than the caller's CPU, or zero if that is unknown.
 #[inline]
@@ -18,11 +18,13 @@ pub fn cpu_tag() -> u32 {
     (unsafe { libc::sched_getcpu() } + 1) as u32
 }
 
+#[cfg(feature = "teams")]
 #[derive(Default)]
 pub struct Mover {
     moved_at: u64,
 }
 
+#[cfg(feature = "teams")]
 impl Mover {
     /// Moves this thread on to, or off, the CPU with `tag`. Zero is no CPU's.
     #[inline]
@@ -30,27 +32,32 @@ impl Mover {
         let join = placement == Placement::Gathered;
         if tag != 0 && (cpu_tag() == tag) != join && now_ns() - self.moved_at >= MOVE_INTERVAL_NS {
             self.moved_at = now_ns();
-            move_among(0, |cpu| (cpu + 1 == tag) == join);
+            drop(Confinement::to(|cpu| (cpu + 1 == tag) == join));
         }
     }
 }
 
-/// Brings `thread` to the caller's CPU if it is ready to run and has none. The kernel would leave it waiting out
-/// another program's time slice, however idle this CPU is about to be.
-#[cold]
-pub fn pull_if_stalled(thread: ThreadId) {
-    let (tag, ran_ns) = (cpu_tag(), machine::cpu_time_ns(thread));
-    if thread != 0 && machine::cpu_time_ns(thread) == ran_ns {
-        move_among(thread, |cpu| cpu + 1 == tag);
+/// Holds this thread to some of its CPUs, until it is dropped.
+pub struct Confinement {
+    allowed: CpuSet,
+    wanted: CpuSet,
+}
+
+impl Confinement {
+    /// Moves the thread, if it is on none of the wanted CPUs. `None` if it may use none of them.
+    #[cold]
+    pub fn to(is_wanted: impl Fn(u32) -> bool) -> Option<Confinement> {
+        let allowed = machine::affinity(0).ok()?;
+        let wanted: CpuSet = allowed.iter().filter(|&cpu| is_wanted(cpu)).collect();
+        machine::set_affinity(0, &wanted).ok().map(|()| Confinement { allowed, wanted })
     }
 }
 
-#[cold]
-fn move_among(thread: ThreadId, is_wanted: impl Fn(u32) -> bool) {
-    let Ok(allowed) = machine::affinity(thread) else { return };
-    let wanted: CpuSet = allowed.iter().filter(|&cpu| is_wanted(cpu)).collect();
-    // Someone may set its affinity meanwhile, and that stands.
-    if machine::set_affinity(thread, &wanted).is_ok() && machine::affinity(thread).is_ok_and(|now| now == wanted) {
-        let _ = machine::set_affinity(thread, &allowed);
+impl Drop for Confinement {
+    fn drop(&mut self) {
+        // Someone may have set our affinity meanwhile, and that stands.
+        if machine::affinity(0).is_ok_and(|now| now == self.wanted) {
+            let _ = machine::set_affinity(0, &self.allowed);
+        }
     }
 }

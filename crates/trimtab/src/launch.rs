@@ -86,15 +86,15 @@ impl Launch {
     /// may be left out. A unit is `weight` items.
     pub fn run(&mut self, units: usize, weight: usize, body: &Body<'_>) {
         let scope = self.scope;
-        if scope.is_outermost() {
-            // Every thread that can help is in it already.
+        // Every thread that can help is in the outermost scope already, unless rayon has sent it from other work.
+        if scope.is_outermost() && !cfg!(feature = "rayon") {
             self.engine.run(units, weight, body);
         } else {
             self.engine.run(units, weight, &move |range| scope.enter(|| body(range)));
         }
     }
 
-    /// Every item has been run.
+    /// The loop is over.
     pub fn end(&self) {
         self.engine.end();
     }

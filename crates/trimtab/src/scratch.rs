@@ -45,6 +45,9 @@ impl<T: Send, F: Fn() -> T> Scratch<T, F> {
     }
 
     /// Lends `action` a value that nothing else is using. If `action` panics, the value is dropped.
+    ///
+    /// # Panics
+    /// It may in a thread-local's destructor, as [`std::thread::LocalKey::with`] may.
     #[inline]
     pub fn with<R>(&self, action: impl FnOnce(&mut T) -> R) -> R {
         let spare = &self.spare.get_or_default().0;

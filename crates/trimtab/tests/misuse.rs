@@ -108,3 +108,14 @@ fn items_cannot_outlive_their_slice() {
 fn a_layout_must_name_each_axis_once() {
     rejected("E0080", "View::with_layout(&a, [1, 2, 2], Permuted::<0, <<2|1>>, 2>);");
 }
+
+#[test]
+fn a_view_cannot_be_coerced_to_another_layout() {
+    rejected(
+        "E0308",
+        "#[derive(Clone, Copy)] struct L<F>(std::marker::PhantomData<F>);
+        type General = L<for<'a> fn(&'a ())>;
+        type Special = L<fn(&'static ())>;
+        fn coerce(view: ViewMut<'_, u8, 2, General>) -> ViewMut<'_, u8, 2, <<Special|General>> > { view }",
+    );
+}

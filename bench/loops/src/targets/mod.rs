@@ -6,3 +6,4 @@ pub mod random;
 mod recursions;
 pub mod sites;
 pub mod sparse;
+pub mod wide;

@@ -30,7 +30,7 @@ const SHUNNED_TURNS: u8 = 3;
 /// What a parallel launch costs outside the time that is measured, and a serial one does not.
 const PLANNING_NS: f64 = 60.0;
 /// The rests between trials that changed nothing double from the first of these to the second.
-const REST_NS: (u64, u64) = (500_000, 250_000_000);
+const REST_NS: (u64, u64) = (125_000, 250_000_000);
 
 /// What is known of the machine and the pool before a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

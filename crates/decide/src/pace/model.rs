@@ -7,7 +7,7 @@ pub const TINY_NS: f64 = 600.0;
 /// Handing half of the work to a thread that is awake, and hearing back.
 const HAND_OVER_NS: f64 = 600.0;
 /// The same for one that sleeps.
-const WAKE_NS: f64 = 12_000.0;
+const WAKE_NS: f64 = 25_000.0;
 /// With this much work, threads pay whatever the state of the pool and the caches, so no trial is needed.
 const SURE_NS: f64 = 80_000.0;
 /// Launches closer than this keep helpers awake.
@@ -233,7 +233,9 @@ impl Model {
         let other_tile = |other: u8| (other <= tiles).then(|| tiled(if other == tile { 0 } else { other }));
         let other_form = Pace::serial(if form == Form::Apart { Form::InPlace } else { Form::Apart });
         let other_form = (self.variants.in_place && pace == Pace::serial(form)).then_some(other_form);
-        [other_form, best, more, other_tile(1), other_tile(2), balanced.or(finer), fewer, far_fewer, coarser]
+        // Threads run the form apart, so for short work they could take the credit for its wider vectors.
+        let (first, second) = if self.work_ns() < BALANCED_FROM_NS { (other_form, best) } else { (best, other_form) };
+        [first, second, more, other_tile(1), other_tile(2), balanced.or(finer), fewer, far_fewer, coarser]
     }
 
     pub fn plan(&self, pace: Pace) -> Plan {

@@ -8,7 +8,7 @@ use trimtab_decide::pace::{Form, Pacer, Plan, Timing, Variants};
 use trimtab_pool::loops::{self, Body, Split};
 use trimtab_pool::now_ns;
 
-use super::lookout::surroundings;
+use super::lookout::{earn, look_once, surroundings};
 use super::sites::{Site, Tuning, key, size_class, with_sites};
 
 /// A launch that takes less than this, with the reading of the clock, is too short to tell its forms apart.
@@ -47,10 +47,9 @@ pub struct Launch {
 impl Launch {
     /// A launch that follows `plan` and teaches nothing.
     pub fn pinned(of: Loop, plan: Plan) -> Launch {
-        static FIRST_LOOK: std::sync::Once = std::sync::Once::new();
         if plan.threads > 1 {
             // That sets how workers wait.
-            FIRST_LOOK.call_once(|| _ = surroundings(now_ns()));
+            look_once();
         }
         Launch { of, plan, began: None, is_probing: false, was_helped: false }
     }
@@ -147,7 +146,7 @@ impl Launch {
         }
     }
 
-    /// The loop has run to its end. This is not called for one that stopped early, whose time says nothing.
+    /// The loop is over. One that stopped at an error counts too, since for a search that is the usual end.
     pub fn end(&self) {
         let Some(began) = self.began else { return };
         let Loop { site, place, len, variants } = self.of;
@@ -169,6 +168,7 @@ impl Launch {
             }
             let tuning = site.tuning.get_or_insert_with(|| Tuning::new(len, ns, variants));
             site.credit = tuning.pacer.observe(timing, budget);
+            earn((timing.ended - began) * u64::from(site.credit + 1));
             tuning.plan = tuning.pacer.plan();
             site.plain = tuning.plan.plain_form();
         });

@@ -1,6 +1,6 @@
 //! The context for loops. Whichever timed launch finds it stale reads it again.
 
-use std::sync::OnceLock;
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use trimtab_decide::pace::Surroundings;
@@ -11,6 +11,10 @@ use trimtab_space::Context;
 use crate::conditions::Conditions;
 
 const TICK_NS: u64 = 5_000_000;
+/// A look takes about a hundredth of this, so a thread waits until it has spent this long in loops.
+const PAID_BY_NS: u64 = 3_000_000;
+/// Readings older than this say nothing of the present.
+const STALE_NS: u64 = 250_000_000;
 /// A few times what it costs to wake a thread, so that neither waiting nor waking loses much.
 const AWAKE_NS: u64 = 200_000;
 /// On contended cores, waiting awake is paid for.
@@ -20,6 +24,10 @@ static CONDITIONS: Conditions = Conditions::new();
 static NEXT_LOOK: AtomicU64 = AtomicU64::new(0);
 /// Zero unless the program has set one.
 static CAP: AtomicU32 = AtomicU32::new(0);
+
+thread_local! {
+    static EARNED_NS: Cell<u64> = const { Cell::new(0) };
+}
 
 /// Limits the threads of every loop that is not pinned. Zero lifts the limit.
 pub fn set_max_threads(threads: u32) {
@@ -32,18 +40,42 @@ pub fn max_threads() -> u32 {
     surroundings(trimtab_pool::now_ns()).context.cores
 }
 
+/// Threads may race to find the value. A lock could be left held by a `fork`.
+fn remembered(slot: &AtomicU32, find: impl FnOnce() -> u32) -> u32 {
+    if slot.load(Relaxed) == 0 {
+        slot.store(find(), Relaxed);
+    }
+    slot.load(Relaxed)
+}
+
 fn cap() -> u32 {
-    static FROM_VARIABLE: OnceLock<u32> = OnceLock::new();
-    let from_variable = || std::env::var("TRIMTAB_THREADS").ok().and_then(|text| text.trim().parse().ok()).unwrap_or(0);
-    let caps = [CAP.load(Relaxed), *FROM_VARIABLE.get_or_init(from_variable)];
-    caps.into_iter().find(|&cap| cap > 0).unwrap_or(MOST_THREADS).min(MOST_THREADS)
+    static FROM_VARIABLE: AtomicU32 = AtomicU32::new(0);
+    let from_variable = || std::env::var("TRIMTAB_THREADS").ok()?.trim().parse().ok().filter(|&cap| cap > 0);
+    match CAP.load(Relaxed) {
+        0 => remembered(&FROM_VARIABLE, || from_variable().unwrap_or(MOST_THREADS)),
+        cap => cap,
+    }
+    .min(MOST_THREADS)
+}
+
+pub fn look_once() {
+    if CONDITIONS.read() == Default::default() {
+        surroundings(trimtab_pool::now_ns());
+    }
+}
+
+/// The caller has spent `ns` in loops, which pays towards a look.
+pub fn earn(ns: u64) {
+    EARNED_NS.set(EARNED_NS.get().saturating_add(ns));
 }
 
 pub fn surroundings(now: u64) -> Surroundings {
     let due = NEXT_LOOK.load(Relaxed);
+    let is_due = due == 0 || now >= due + if EARNED_NS.get() >= PAID_BY_NS { 0 } else { STALE_NS };
     // Until there is a first reading, each thread takes its own.
     let is_blank = CONDITIONS.read() == Default::default();
-    if now >= due && NEXT_LOOK.compare_exchange(due, now + TICK_NS, Relaxed, Relaxed).is_ok() || is_blank {
+    if is_due && NEXT_LOOK.compare_exchange(due, now + TICK_NS, Relaxed, Relaxed).is_ok() || is_blank {
+        EARNED_NS.set(0);
         look(now, due);
     }
     Surroundings { context: CONDITIONS.read().context(), is_warm: loops::is_warm() }
@@ -74,8 +106,8 @@ fn look(now: u64, due: u64) {
 
 /// Only the cores are known, and trials must find out about the load.
 fn unsensed() -> Context {
-    static CORES: OnceLock<u32> = OnceLock::new();
-    idle(*CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32)))
+    static CORES: AtomicU32 = AtomicU32::new(0);
+    idle(remembered(&CORES, || std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32)))
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -93,9 +125,6 @@ mod machine {
     use trimtab_space::Context;
 
     use crate::senses::{Ours, Senses};
-
-    /// Readings older than this say nothing of the present.
-    const STALE_NS: u64 = 200_000_000;
 
     /// The workers and one launcher. The program's other threads are load like any other.
     struct Crowd {
@@ -128,7 +157,7 @@ mod machine {
         let Ok(mut state) = STATE.try_lock() else { return super::unsensed() };
         let (senses, launcher) = state.get_or_insert_with(|| (Senses::new(None), thread_id()));
         let is_new_launcher = !workers.contains(&thread_id()) && std::mem::replace(launcher, thread_id()) != *launcher;
-        if is_new_launcher || late_ns > STALE_NS {
+        if is_new_launcher || late_ns >= super::STALE_NS {
             senses.start_afresh();
         }
         senses.sense(now, &Crowd { launcher: *launcher, workers, awake }, 0)

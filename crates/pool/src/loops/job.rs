@@ -9,11 +9,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use super::MOST_THREADS;
-use super::helpers::{DeskRef, Seats};
+use super::helpers::{DeskRef, Post, Seats};
 use super::order::{Order, patrons, serve};
 
 /// An error or a panic stops other threads only between chunks.
 const LONGEST_CHUNK: usize = 1 << 20;
+/// How many seats a thread looks at for an idle worker, between two chunks.
+const LOOKS: u32 = 3;
 
 /// Runs some of a loop's units, and says whether later units are still wanted.
 pub type Body<'a> = dyn Fn(Range<usize>) -> bool + Sync + 'a;
@@ -38,13 +40,19 @@ pub struct Job<'a> {
     /// Units from here on are not wanted. It only falls, and publishes nothing.
     limit: AtomicUsize,
     split: Split,
+    post: Post,
     seats: Seats<'a>,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
-thread_local! {
-    /// Goes round the seats, so that each look for an idle thread reads one desk.
-    static TURN: Cell<u32> = const { Cell::new(0) };
+/// A number below `bound`, from a sequence of this thread's own.
+fn draw(bound: u32) -> u32 {
+    thread_local!(static STATE: Cell<u64> = const { Cell::new(0) });
+    STATE.with(|state| {
+        let own = ptr::from_ref(state).addr() as u64 | 1;
+        state.set(state.get().wrapping_add(own).wrapping_mul(6_364_136_223_846_793_005));
+        (((state.get() >> 32) * u64::from(bound)) >> 32) as u32
+    })
 }
 
 /// Calls `body` on disjoint ranges that cover `units`, and says whether another thread took part.
@@ -56,7 +64,14 @@ pub fn run(units: Range<usize>, split: Split, body: &Body<'_>) -> bool {
     let split = Split { threads, chunk: split.chunk.clamp(1, LONGEST_CHUNK), least: split.least.max(1), ..split };
     // SAFETY: the job ends before this function does.
     let seats = unsafe { Seats::find(threads) };
-    let job = Job { body, split, seats, limit: AtomicUsize::new(units.end), panic: Mutex::new(None) };
+    let job = Job {
+        body,
+        split,
+        seats,
+        post: Post::here(threads),
+        limit: AtomicUsize::new(units.end),
+        panic: Mutex::new(None),
+    };
     let was_helped = job.work(units, 0..threads);
     if let Some(panic) = job.panic.into_inner().unwrap_or_else(PoisonError::into_inner) {
         resume_unwind(panic);
@@ -79,7 +94,21 @@ fn cut(range: &Range<usize>, lead: usize, kept: usize, parts: usize) -> usize {
 impl Job<'_> {
     /// Sees to it that `range` is run, and says whether another thread took part. It must not unwind: other threads
     /// use the orders on its stack.
-    pub fn work(&self, mut range: Range<usize>, mut seats: Range<u32>) -> bool {
+    pub fn work(&self, range: Range<usize>, seats: Range<u32>) -> bool {
+        struct Abort;
+        impl Drop for Abort {
+            fn drop(&mut self) {
+                std::process::abort();
+            }
+        }
+        let on_unwind = Abort;
+        let was_helped = self.share(range, seats);
+        std::mem::forget(on_unwind);
+        was_helped
+    }
+
+    #[inline]
+    fn share(&self, mut range: Range<usize>, mut seats: Range<u32>) -> bool {
         let mut was_helped = false;
         while range.start < range.end.min(self.limit.load(Relaxed)) {
             let fans_out = seats.len() > 1 && range.len() > 1;
@@ -114,7 +143,7 @@ impl Job<'_> {
                 return true;
             }
             if !desk.get().retract(order.word(), spot) {
-                serve(&order.desk, || desk.lend_core());
+                serve(&order.desk, |is_done| desk.lend_core(is_done));
                 return true;
             }
             // Nobody waits for a thread that is asleep or off its core: this one takes its seat.
@@ -132,8 +161,8 @@ impl Job<'_> {
             return Some(DeskRef::of(desk));
         }
         let others = self.split.threads.checked_sub(1).filter(|&others| others > 0)?;
-        let seat = if others == 1 { 1 } else { 1 + TURN.replace(TURN.get().wrapping_add(1)) % others };
-        self.seats.idle_desk(seat).or_else(|| match patrons().next() {
+        let mut looks = (0..others.min(LOOKS)).map(|look| 1 + if others <= LOOKS { look } else { draw(others) });
+        looks.find_map(|seat| self.seats.idle_desk(seat)).or_else(|| match patrons().next() {
             Some(desk) => desk.has_room().then(|| DeskRef::of(desk)),
             None => self.seats.tray(),
         })
@@ -142,6 +171,7 @@ impl Job<'_> {
     fn run_chunk(&self, range: &mut Range<usize>) {
         let chunk = range.start..range.start + range.len().min(self.split.chunk);
         range.start = chunk.end;
+        self.post.keep_apart();
         match catch_unwind(AssertUnwindSafe(|| (self.body)(chunk))) {
             Ok(true) => {}
             Ok(false) => _ = self.limit.fetch_min(range.start, Relaxed),

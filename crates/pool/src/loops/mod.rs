@@ -5,6 +5,9 @@
 mod helpers;
 mod job;
 mod order;
+#[cfg(not(feature = "rayon"))]
+#[cfg_attr(not(target_os = "linux"), path = "nowhere.rs")]
+mod whereabouts;
 
 pub use helpers::{census, is_warm, set_size};
 pub use job::{Body, Split, run};

@@ -68,8 +68,13 @@ impl Order<'_> {
 }
 
 /// Runs the orders that come to `desk`, which is this thread's, until it is closed.
-pub fn serve(desk: &Desk, before_sleep: impl Fn()) {
-    let wait = |ready: &dyn Fn() -> bool| stay_awake(ready) || (before_sleep(), ready()).1;
+pub fn serve(desk: &Desk, before_sleep: impl Fn(&dyn Fn() -> bool)) {
+    let wait = |ready: &dyn Fn() -> bool| {
+        stay_awake(ready) || {
+            before_sleep(ready);
+            ready()
+        }
+    };
     while let Some(word) = desk.accept(wait) {
         // SAFETY: desks hold nothing but orders.
         unsafe { obey(word) };

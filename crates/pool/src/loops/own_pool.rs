@@ -3,9 +3,10 @@
 use std::cell::Cell;
 use std::ptr;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU32, Ordering::*};
+use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering::*};
 
 use super::order::{obey, patrons, stay_awake};
+use super::whereabouts::{Whereabouts, cpu_tag, make_way};
 use super::{Census, MOST_THREADS};
 use crate::protocol::desk::Desk;
 
@@ -18,19 +19,14 @@ const PROBES: u32 = 4;
 #[repr(align(128))]
 struct Worker {
     desk: Desk,
-    /// The kernel's name for it, where there is one. The worker writes it once.
-    id: AtomicI32,
-    /// The worker sets it once. A thread that could not be started never does, and its orders are taken back.
-    is_alive: OnceLock<()>,
+    /// The worker sets it as it starts. A thread that could not be started never does, and its orders are taken back.
+    whereabouts: OnceLock<Whereabouts>,
 }
 
 struct Pool {
     workers: Box<[OnceLock<&'static Worker>]>,
     /// How many threads launches spread over, the caller included.
     size: AtomicU32,
-    /// The CPU of the latest launcher that is no worker, or zero where workers have to share it.
-    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-    keep_off: AtomicU32,
 }
 
 static POOL: AtomicPtr<Pool> = AtomicPtr::new(ptr::null_mut());
@@ -38,6 +34,7 @@ static POOL: AtomicPtr<Pool> = AtomicPtr::new(ptr::null_mut());
 thread_local! {
     /// One more than this thread's index among the workers, or zero.
     static RANK: Cell<u32> = const { Cell::new(0) };
+    static WHEREABOUTS: Cell<Option<&'static Whereabouts>> = const { Cell::new(None) };
 }
 
 impl Pool {
@@ -54,19 +51,20 @@ impl Pool {
             extern "C" fn forget_parent() {
                 POOL.store(ptr::null_mut(), Release);
                 RANK.set(0);
+                WHEREABOUTS.set(None);
             }
             // SAFETY: the handler only stores, which the child of a `fork` may do.
             unsafe { libc::pthread_atfork(None, None, Some(forget_parent)) };
         }
         let workers = (1..MOST_THREADS).map(|_| OnceLock::new()).collect();
-        let new = Box::leak(Box::new(Pool { workers, size: AtomicU32::new(1), keep_off: AtomicU32::new(0) }));
+        let new = Box::leak(Box::new(Pool { workers, size: AtomicU32::new(1) }));
         let _ = POOL.compare_exchange(ptr::null_mut(), new, AcqRel, Acquire);
         Pool::get()
     }
 
     #[inline]
     fn desk(&'static self, index: u32) -> DeskRef<'static> {
-        let worker = self.workers[index as usize].get_or_init(|| self.hire(index));
+        let worker = self.workers[index as usize].get_or_init(|| Pool::hire(index));
         DeskRef(&worker.desk, Some(worker))
     }
 
@@ -77,31 +75,33 @@ impl Pool {
     }
 
     #[cold]
-    fn hire(&'static self, index: u32) -> &'static Worker {
-        let worker: &Worker = Box::leak(Box::default());
+    fn hire(index: u32) -> &'static Worker {
+        let worker: &'static Worker = Box::leak(Box::default());
         worker.desk.open();
         let thread = std::thread::Builder::new().name(format!("trimtab-{}", index + 1)).stack_size(STACK);
-        let _ = thread.spawn(move || self.worker_main(index, worker));
+        let hirer_tag = cpu_tag();
+        if thread.spawn(move || Pool::worker_main(index, worker, hirer_tag)).is_ok() {
+            make_way();
+        }
         worker
     }
 
-    fn worker_main(&self, index: u32, worker: &Worker) {
+    fn worker_main(index: u32, worker: &'static Worker, hirer_tag: u32) {
         RANK.set(index + 1);
-        #[cfg(target_os = "linux")]
-        let mover = {
-            worker.id.store(trimtab_sense::machine::thread_id(), Relaxed);
-            std::cell::RefCell::new(crate::placement::Mover::default())
+        let whereabouts = worker.whereabouts.get_or_init(|| Whereabouts::of_this_thread(hirer_tag));
+        WHEREABOUTS.set(Some(whereabouts));
+        whereabouts.step_aside();
+        let confinement = Cell::new(None);
+        let wait = |ready: &dyn Fn() -> bool| {
+            confinement.set(None);
+            whereabouts.step_aside();
+            stay_awake(ready) || {
+                confinement.set(whereabouts.keep_away());
+                false
+            }
         };
-        worker.is_alive.get_or_init(|| ());
-        let step_aside = || {
-            #[cfg(target_os = "linux")]
-            mover.borrow_mut().take_place(trimtab_space::Placement::Spread, self.keep_off.load(Relaxed));
-        };
-        while let Some(word) = worker.desk.accept(|ready| {
-            step_aside();
-            stay_awake(ready)
-        }) {
-            step_aside();
+        while let Some(word) = worker.desk.accept(wait) {
+            confinement.set(None);
             // SAFETY: desks hold nothing but orders.
             unsafe { obey(word) };
         }
@@ -137,11 +137,11 @@ impl<'a> DeskRef<'a> {
     pub fn announce(&self) {}
 
     /// The caller is about to sleep until the owner has run its order.
-    pub fn lend_core(&self) {
-        #[cfg(target_os = "linux")]
-        if let Some(worker) = self.1 {
-            crate::placement::pull_if_stalled(worker.id.load(Relaxed));
-        }
+    pub fn lend_core(&self, is_done: &dyn Fn() -> bool) {
+        self.1
+            .and_then(|worker| worker.whereabouts.get())
+            .into_iter()
+            .for_each(|helper| helper.draw_if_stalled(is_done));
     }
 }
 
@@ -165,17 +165,8 @@ impl<'a> Seats<'a> {
         // SAFETY: as the caller promises.
         let patrons = || unsafe { patrons() }.map(|order| &order.desk);
         let innermost = patrons().next();
-        if innermost.is_none() {
-            #[cfg(target_os = "linux")]
-            {
-                let keep_off = if threads <= size { crate::placement::cpu_tag() } else { 0 };
-                if pool.keep_off.load(Relaxed) != keep_off {
-                    pool.keep_off.store(keep_off, Relaxed);
-                }
-            }
-            if threads > ring {
-                return Seats { pool, ring, first: 0, patron: None };
-            }
+        if innermost.is_none() && threads > ring {
+            return Seats { pool, ring, first: 0, patron: None };
         }
         let idle = Pool::beginnings(ring).find(|&index| pool.test(index, Desk::is_idle));
         let patron = patrons().find(|desk| desk.is_idle()).or(innermost.filter(|_| idle.is_none()));
@@ -209,6 +200,32 @@ impl<'a> Seats<'a> {
     }
 }
 
+/// Where a launch's own thread is.
+pub struct Post {
+    /// Zero if there are more threads than cores. Only the launcher writes it, as a hint.
+    cpu_tag: AtomicU32,
+    rank: u32,
+}
+
+impl Post {
+    #[inline]
+    pub fn here(threads: u32) -> Post {
+        let cpu_tag = if threads <= Pool::get().size.load(Relaxed) { cpu_tag() } else { 0 };
+        Post { cpu_tag: AtomicU32::new(cpu_tag), rank: RANK.get() }
+    }
+
+    /// The launcher says where it is now, and a worker moves away from there.
+    #[inline]
+    pub fn keep_apart(&self) {
+        let there = self.cpu_tag.load(Relaxed);
+        if RANK.get() != self.rank {
+            WHEREABOUTS.get().into_iter().for_each(|whereabouts| whereabouts.avoid(there));
+        } else if there != 0 && there != cpu_tag() {
+            self.cpu_tag.store(cpu_tag(), Relaxed);
+        }
+    }
+}
+
 /// Sets how many threads launches spread over, the caller included. A launch that asks for more still gets them.
 pub fn set_size(threads: u32) {
     let (pool, threads) = (Pool::get(), threads.clamp(1, MOST_THREADS));
@@ -225,9 +242,9 @@ pub fn is_warm() -> bool {
 /// The workers, for telling their load from that of others.
 pub fn census() -> Census {
     let started = Pool::get().workers.iter().filter_map(OnceLock::get);
-    let alive: Vec<_> = started.filter(|worker| worker.is_alive.get().is_some()).collect();
+    let alive: Vec<_> = started.filter_map(|worker| Some((&worker.desk, worker.whereabouts.get()?))).collect();
     Census::Own {
-        awake: alive.iter().filter(|worker| !worker.desk.is_asleep()).count() as u32,
-        ids: alive.iter().map(|worker| worker.id.load(Relaxed)).collect(),
+        awake: alive.iter().filter(|(desk, _)| !desk.is_asleep()).count() as u32,
+        ids: alive.iter().map(|(_, whereabouts)| whereabouts.id).collect(),
     }
 }

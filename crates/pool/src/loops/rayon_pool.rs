@@ -38,8 +38,7 @@ impl<'a> DeskRef<'a> {
         }
     }
 
-    /// Rayon's threads are not ours to move.
-    pub fn lend_core(&self) {}
+    pub fn lend_core(&self, _is_done: &dyn Fn() -> bool) {}
 
     /// Sends for a thread, now that the desk holds an order.
     pub fn announce(&self) {
@@ -78,6 +77,17 @@ impl<'a> Seats<'a> {
     pub fn tray(&self) -> Option<DeskRef<'a>> {
         (waiting() < 2).then(|| DeskRef::Fresh(Arc::default()))
     }
+}
+
+/// Rayon's threads are not ours to move.
+pub struct Post;
+
+impl Post {
+    pub fn here(_threads: u32) -> Post {
+        Post
+    }
+
+    pub fn keep_apart(&self) {}
 }
 
 /// The pool's size is rayon's to say.

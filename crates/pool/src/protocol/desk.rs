@@ -159,7 +159,11 @@ impl Desk {
 
     #[cold]
     fn sleep(&self) {
-        self.owner.get_or_init(sync::current);
+        if self.owner.get().is_none() {
+            // A thread that is ending may have no handle left, and then stays awake.
+            let Ok(owner) = std::panic::catch_unwind(sync::current) else { return };
+            let _ = self.owner.set(owner);
+        }
         if self.front.compare_exchange(IDLE, IDLE | ASLEEP, SeqCst, Relaxed).is_err() {
             return;
         }

@@ -27,7 +27,7 @@ pub fn collect<S: IntoSource, T: Send>(source: S, body: impl Fn(S::Item) -> T + 
 /// Like [`forall`](crate::forall), but stops at an error.
 ///
 /// The error is that of the first item that has one, as in a serial loop, and every item before it has run. Some items
-/// after it may have run too.
+/// after it may have run too, and if one of those panics, so does the loop.
 ///
 /// ```
 /// let volumes = [1.0, -2.0, 3.0, -4.0];
@@ -75,11 +75,11 @@ where
             let span = |range| widest(&source, &body, (slots, range), filler());
             launch.as_mut().map_or_else(|| span(0..call.len), |launch| share_out(launch, call.len, &span))
         })
-    }?;
+    };
     if let Some(launch) = &launch {
         launch.end();
     }
-    Ok(values)
+    values
 }
 
 /// The values of all the items of `source`, for a launch that is some other pattern's.

@@ -8,9 +8,11 @@ use crate::source::IntoSource;
 
 /// Joins that are nested deeper than this are tuned as one.
 const DEEPEST: u32 = 63;
+/// Those deeper than this are serial. A parallel one takes about 2 KB of stack, and a serial one next to none.
+const MOST_NESTED: u32 = 256;
 
 /// Calls `a` and `b`, on two threads if they are long enough and one is free. Each depth of a recursion is tuned
-/// apart, so it needs no cut-off.
+/// apart, so it needs no cut-off. Below 256 levels it is serial.
 ///
 /// ```
 /// fn sum(values: &[u64]) -> u64 {
@@ -52,7 +54,8 @@ where
     let deeper = Deeper::new();
     let code = consider::<A, B, RA, RB> as fn(_, _) -> _ as usize;
     let call = Call::new(code.wrapping_add((deeper.depth.min(DEEPEST) as usize) << 24), 2);
-    let mut launch = (!call.is_serial(&(0..2).into_source())).then(|| call.launch(None));
+    let is_serial = deeper.depth >= MOST_NESTED || call.is_serial(&(0..2).into_source());
+    let mut launch = (!is_serial).then(|| call.launch(None));
     let results = match launch.as_mut().filter(|launch| launch.threads() > 1) {
         Some(launch) => side_by_side(launch, a, b),
         None => {

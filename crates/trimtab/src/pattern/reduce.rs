@@ -14,6 +14,9 @@ use crate::launch::{Call, Launch};
 use crate::ops::{LANES, Reduction};
 use crate::source::{IntoSource, Piece, Run, Source, runs};
 
+/// The most room that values may take while they wait to be combined.
+const MOST_HELD_BYTES: usize = 32 << 20;
+
 /// Combines the value of `body` for each item, to the same bits however the loop is run.
 ///
 /// `how` is [`Sum`](crate::Sum), [`Product`](crate::Product), [`Min`](crate::Min), [`Max`](crate::Max),
@@ -31,7 +34,8 @@ use crate::source::{IntoSource, Piece, Run, Source, runs};
 /// ```
 ///
 /// The order of a floating-point sum depends only on the source: its length and, if it has them, its segments or
-/// rows. It is not that of [`Iterator::sum`], so the two may differ by rounding.
+/// rows. It is not that of [`Iterator::sum`], so the two may differ by rounding. A tuple that has a `Fold`
+/// takes that fold's order. Which NaN a sum of several gives is left open, as everywhere in Rust.
 #[inline]
 #[track_caller]
 pub fn reduce<S, T, R, F>(source: S, how: R, body: F) -> R::Output<S::Index>
@@ -107,9 +111,10 @@ unsafe fn share_out<S: Source, T: Send, R: Reduction<T>>(
     fold: &(dyn Fn(Range<usize>) -> R::Partial + Sync),
 ) -> R::Partial {
     let (mut launch, len) = (call.launch(source.policy()), call.len);
+    let has_few_blocks = len.div_ceil(how.block(len)) < BLOCKS_PER_THREAD * launch.threads();
     let total = if launch.threads() == 1 || len == 0 {
         in_order(how, len, fold)
-    } else if R::IS_CHEAP && len.div_ceil(how.block(len)) < BLOCKS_PER_THREAD * launch.threads() {
+    } else if R::IS_CHEAP && has_few_blocks && len <= MOST_HELD_BYTES / size_of::<T>().max(1) {
         // SAFETY: as the caller promises.
         let mut values = unsafe { collect_within(&mut launch, source, body) }.into_iter();
         in_order(how, len, |range| fold_block(source, range, how, |_, _| values.next().expect("one for each item")))

@@ -79,12 +79,12 @@ pub fn exclusive_scan_in_place<T: Copy + Send + Sync>(values: &mut [T], how: imp
     run::<false, _, _, _, _>((0..values.len()).into_source(), values, how, |_, value| value)
 }
 
-/// One block's positions and output, and the total of the blocks before it.
+/// One block's positions and output, and the total of the blocks before it if that is known.
 struct Block<'a, T, O> {
     how: &'a O,
     range: Range<usize>,
     out: &'a mut [T],
-    offset: T,
+    offset: Option<T>,
 }
 
 type Scanner<'a, T, O> = dyn Fn(Block<T, O>) -> T + Sync + 'a;
@@ -148,7 +148,8 @@ fn scan_block<const INCLUSIVE: bool, S: Source, T: Copy, O: Operator<T>>(
                 let value = value(run, first + at, *slot);
                 items = how.apply(items, value);
                 let before = std::mem::replace(&mut total, how.apply(earlier, items));
-                *slot = how.apply(offset, if INCLUSIVE { total } else { before });
+                let within = if INCLUSIVE { total } else { before };
+                *slot = offset.map_or(within, |offset| how.apply(offset, within));
             }
             earlier = total;
         };
@@ -164,7 +165,7 @@ fn scan_block<const INCLUSIVE: bool, S: Source, T: Copy, O: Operator<T>>(
 fn in_order<T: Copy, O: Operator<T>>(how: &O, out: &mut [T], scanner: impl Fn(Block<T, O>) -> T) -> T {
     out.chunks_mut(BLOCK).enumerate().fold(how.identity(), |offset, (number, out)| {
         let range = number * BLOCK..number * BLOCK + out.len();
-        how.apply(offset, scanner(Block { how, range, out, offset }))
+        how.apply(offset, scanner(Block { how, range, out, offset: Some(offset) }))
     })
 }
 
@@ -187,7 +188,7 @@ fn by_stripes<T: Copy + Send + Sync, O: Operator<T>>(
         launch.run(count, BLOCK, &move |numbers| {
             for number in numbers {
                 let range = block_at(first + number, BLOCK, len);
-                let total = scanner(Block { how, out: part(&range), range, offset: how.identity() });
+                let total = scanner(Block { how, out: part(&range), range, offset: None });
                 // SAFETY: this block's slot is its alone.
                 unsafe { slots.start().add(number).write(total) };
             }

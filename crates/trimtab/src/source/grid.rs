@@ -45,14 +45,14 @@ pub struct Grid<const N: usize, L> {
     starts: [usize; N],
     extents: [usize; N],
     len: usize,
-    layout: PhantomData<L>,
+    layout: PhantomData<fn(L) -> L>,
 }
 
 /// Indices that differ only along the fastest axis.
 #[derive(Clone, Copy)]
 pub struct Line<const N: usize, L> {
     pub(crate) first: [usize; N],
-    layout: PhantomData<L>,
+    layout: PhantomData<fn(L) -> L>,
 }
 
 /// The number of indices in a box, unless it overflows.

@@ -12,7 +12,8 @@ pub struct Map<T, const N: usize, L> {
     pub shape: [usize; N],
     /// In elements. That of the fastest axis is 1.
     pub strides: [usize; N],
-    pub layout: PhantomData<L>,
+    /// Invariant, since a subtype of `L` may have another order.
+    pub layout: PhantomData<fn(L) -> L>,
 }
 
 impl<T, const N: usize, L> Clone for Map<T, N, L> {

@@ -105,3 +105,17 @@ proptest! {
         prop_assert_eq!(policy.chunk(chunk).scope(both), Policy::serial().scope(both));
     }
 }
+
+#[test]
+fn a_scan_has_the_same_bits_though_its_identity_rounds() {
+    let mean = Combine::new((0.0, 0.0), |a: (f64, f64), b: (f64, f64)| match a.1 + b.1 {
+        0.0 => a,
+        weight => (a.0 + (b.0 - a.0) * b.1 / weight, weight),
+    });
+    let means = |policy: Policy| {
+        let mut means = vec![(0.0, 0.0); 20_000];
+        scan(policy.on(0..20_000), &mut means, mean, |at| (rough(at), 3.0));
+        means
+    };
+    assert!(means(Policy::serial()) == means(Policy::threads(2)));
+}

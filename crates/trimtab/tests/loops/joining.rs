@@ -67,3 +67,12 @@ fn a_recursion_that_was_tiny_gets_threads_when_it_is_huge() {
         assert_eq!(was_helped.into_inner(), max_threads() > 1);
     });
 }
+
+#[test]
+fn a_chain_of_joins_needs_little_stack_beyond_its_first_levels() {
+    fn chain(links: u32) -> u32 {
+        if links == 0 { 0 } else { join(|| chain(links - 1), || 1).0 + 1 }
+    }
+    let thread = std::thread::Builder::new().stack_size(6 << 20).spawn(|| Policy::threads(2).scope(|| chain(10_000)));
+    assert_eq!(thread.unwrap().join().unwrap(), 10_000);
+}

@@ -1,5 +1,6 @@
 //! Loops as a program uses them, against the serial answer. No test asserts how long anything takes.
 
+mod affinity;
 mod alone;
 mod meeting;
 mod policies;

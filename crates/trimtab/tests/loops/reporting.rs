@@ -37,3 +37,11 @@ fn a_line_reads_as_a_sentence() {
         assert_eq!(site.to_string(), format!("{}, 96 to 127 items: {text}", site.place));
     }
 }
+
+#[test]
+fn a_search_that_always_stops_early_is_tuned() {
+    alone(|| {
+        assert_eq!(try_forall(0..100, |i| if i == 50 { Err(i) } else { Ok(()) }), Err(50));
+        assert_eq!(report().len(), 1);
+    });
+}
