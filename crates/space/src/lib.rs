@@ -5,6 +5,8 @@ pub use words::*;
 
 #[cfg(feature = "files")]
 pub mod home;
+#[cfg(feature = "params")]
+pub mod params;
 #[cfg(feature = "files")]
 pub mod profile;
 #[cfg(feature = "files")]

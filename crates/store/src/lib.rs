@@ -1,0 +1,3 @@
+//! The history of every tuning run, in SQLite.
+
+#![forbid(unsafe_code)]

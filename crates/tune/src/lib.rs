@@ -1,0 +1,3 @@
+//! Runs trials of a command, and finds its best config.
+
+pub mod job;
