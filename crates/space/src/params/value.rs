@@ -21,6 +21,13 @@ pub enum Value {
 }
 
 impl Value {
+    /// The value that displays as exactly this text. So `007` and `1.50` stay text, and reach a command as typed.
+    pub fn parse(text: &str) -> Value {
+        let real = || text.parse().ok().filter(|real: &f64| real.is_finite()).map(Value::Real);
+        let typed = text.parse().map(Value::Bool).or_else(|_| text.parse().map(Value::Int)).ok().or_else(real);
+        typed.filter(|value| value.to_string() == text).unwrap_or_else(|| Value::Text(text.to_owned()))
+    }
+
     /// It as a number, unless it is text.
     pub fn number(&self) -> Option<f64> {
         match *self {
