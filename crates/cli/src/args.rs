@@ -34,6 +34,9 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Run one trial for `tune`
+    #[command(name = trimtab_tune::supervisor::SUBCOMMAND, hide = true)]
+    SuperviseJob { order: Option<std::path::PathBuf> },
 }
 
 #[derive(Args)]

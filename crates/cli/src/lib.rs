@@ -29,6 +29,7 @@ pub fn main() -> i32 {
         Command::Report(options) => report::report(&options),
         Command::Compare { options, target } => compare::compare(&options, &target.command),
         Command::Demo { json } => demo::demo(json),
+        Command::SuperviseJob { order } => return trimtab_tune::supervisor::main(order.as_deref()),
     };
     result.unwrap_or_else(|error| {
         say(format_args!("{error:#}"));

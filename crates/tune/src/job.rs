@@ -13,7 +13,7 @@ pub type Words = Vec<String>;
 pub struct Job {
     /// Where the steps run.
     pub directory: PathBuf,
-    /// The directory is made for this job, and removed after it.
+    /// The directory is made for this job, and removed after it. It must not exist yet.
     pub owns_directory: bool,
     /// Filled-in templates, by their paths from the directory.
     pub files: Vec<(PathBuf, String)>,
@@ -25,7 +25,7 @@ pub struct Job {
     pub prepare: Option<Words>,
     /// The step that is measured.
     pub run: Words,
-    /// What it reads. Otherwise its input is empty.
+    /// What it reads, by its path from the directory. Otherwise its input is empty.
     pub stdin: Option<PathBuf>,
     /// The user's own check, which reads what `run` printed and fails if the result is wrong.
     pub check: Option<Words>,
@@ -39,6 +39,16 @@ pub struct Job {
     pub measures_energy: bool,
     /// How many MPI processes `run` starts, if it starts any.
     pub ranks: Option<u32>,
+}
+
+impl Job {
+    /// Whether the two must not run at once, since one writes files where the other works.
+    pub(crate) fn clashes_with(&self, other: &Job) -> bool {
+        let writes = |job: &Job| {
+            job.owns_directory || job.build.is_some() || !job.files.is_empty() || !job.output_files.is_empty()
+        };
+        self.directory == other.directory && (writes(self) || writes(other))
+    }
 }
 
 /// How a job ended.
@@ -62,7 +72,7 @@ pub struct Output {
     pub digest: String,
     /// All of it, if it is text and is not too long.
     pub text: Option<String>,
-    /// Its last lines.
+    /// Its last lines, up to 64 KiB.
     pub tail: String,
 }
 
@@ -75,7 +85,7 @@ pub struct Ran {
     pub seconds: f64,
     /// The CPU time of its processes.
     pub cpu_seconds: f64,
-    /// Its peak resident memory.
+    /// The peak resident memory of the largest of them.
     pub peak_bytes: u64,
     /// The energy that the machine used meanwhile.
     pub joules: Option<f64>,
@@ -85,6 +95,14 @@ pub struct Ran {
     pub stderr: Output,
     /// Each of the job's output files, or `None` where it is missing.
     pub files: Vec<Option<Output>>,
+}
+
+impl Ran {
+    /// A job that ended before anything was measured.
+    pub fn unmeasured(end: End) -> Ran {
+        let (stdout, stderr) = Default::default();
+        Ran { end, seconds: 0.0, cpu_seconds: 0.0, peak_bytes: 0, joules: None, stdout, stderr, files: Vec::new() }
+    }
 }
 
 /// Somewhere that jobs run. Dropping it ends those that have not finished.

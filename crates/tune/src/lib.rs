@@ -1,3 +1,11 @@
 //! Runs trials of a command, and finds its best config.
 
+pub mod energy;
+mod execute;
 pub mod job;
+pub mod local;
+pub mod process;
+mod recorder;
+pub mod sameness;
+pub mod supervisor;
+mod workplace;

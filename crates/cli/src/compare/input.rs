@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use rustix::process::{Resource, getrlimit};
+use trimtab_tune::process::Signals;
 
-use super::signals::Signals;
 use crate::streams::say;
 
 const MAX_BYTES: u64 = 256 << 20;

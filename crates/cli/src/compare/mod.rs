@@ -3,9 +3,7 @@
 mod input;
 mod load;
 mod outcome;
-mod output;
 mod ratio;
-mod signals;
 mod text;
 mod trial;
 
@@ -18,12 +16,12 @@ use std::time::Duration;
 
 use anyhow::Context;
 use trimtab_space::home::{HOME_VARIABLE, Home, RUN_VARIABLE, RunId};
+use trimtab_tune::process::{Exit, NotStarted, Signals};
 
 pub use input::Input;
 use load::Load;
 use outcome::{Outcome, Setting, Side};
-use signals::Signals;
-use trial::{End, NotStarted, Trial};
+use trial::Trial;
 
 use crate::args::CompareOptions;
 use crate::streams::{print, print_json, say};
@@ -101,7 +99,7 @@ impl Bench<'_> {
         let mut trials = vec![(Side::Stock, warm_up)];
 
         let failed =
-            |trials: &[(Side, Trial)]| trials.last().is_some_and(|(_, last)| matches!(last.end, End::Failed(_)));
+            |trials: &[(Side, Trial)]| trials.last().is_some_and(|(_, last)| matches!(last.end, Exit::Failed(_)));
         'rounds: for round in 0..if failed(&trials) { 0 } else { options.rounds } {
             // Whatever the first of a pair leaves behind, heat or a cache, favours each side equally.
             let order = if round % 2 == 0 { [Side::Trimtab, Side::Stock] } else { [Side::Stock, Side::Trimtab] };
@@ -118,7 +116,7 @@ impl Bench<'_> {
             }
             let latest: Vec<_> = settings.iter().map(text::latest).collect();
             say(format_args!("round {} of {}: {}", round + 1, options.rounds, latest.join("; ")));
-            if round == 0 && trials.iter().all(|(_, trial)| trial.end == End::TimedOut) {
+            if round == 0 && trials.iter().all(|(_, trial)| trial.end == Exit::TimedOut) {
                 say(format_args!("no run has ended within {}; raise --limit", time(limit.as_secs_f64())));
             }
         }

@@ -4,10 +4,11 @@ use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
 use serde::Serialize;
+use trimtab_tune::process::Exit;
+use trimtab_tune::sameness::sides::{self, Comparison};
 
-use super::output::{self, Comparison};
 use super::ratio::{Ratio, Timing};
-use super::trial::{End, Trial};
+use super::trial::Trial;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -53,9 +54,9 @@ impl Setting {
     }
 
     pub fn add(&mut self, side: Side, trial: &Trial) {
-        if !matches!(trial.end, End::Failed(_)) {
+        if !matches!(trial.end, Exit::Failed(_)) {
             let timings = if side == Side::Stock { &mut self.stock } else { &mut self.trimtab };
-            timings.push(Timing { seconds: trial.time.as_secs_f64(), timed_out: trial.end == End::TimedOut });
+            timings.push(Timing { seconds: trial.time.as_secs_f64(), timed_out: trial.end == Exit::TimedOut });
             self.speedup = Ratio::of(&self.stock, &self.trimtab);
         }
     }
@@ -64,15 +65,15 @@ impl Setting {
 impl Outcome {
     pub fn new(limit: Duration, settings: Vec<Setting>, trials: &[(Side, Trial)]) -> Outcome {
         let [stock, trimtab] = [Side::Stock, Side::Trimtab].map(|wanted| {
-            let finished = trials.iter().filter(|(side, trial)| *side == wanted && trial.end == End::Done);
+            let finished = trials.iter().filter(|(side, trial)| *side == wanted && trial.end == Exit::Done);
             finished.map(|(_, trial)| &trial.output).collect::<Vec<_>>()
         });
         let failure = trials.iter().find_map(|(side, trial)| {
-            let End::Failed(status) = trial.end else { return None };
+            let Exit::Failed(status) = trial.end else { return None };
             let stderr = String::from_utf8_lossy(&trial.errors).into();
             Some(Failure { side: *side, status: status.code(), signal: status.signal(), stderr })
         });
-        let output = output::compare(&stock, &trimtab);
+        let output = sides::compare(&stock, &trimtab);
         Outcome { limit_seconds: limit.as_secs_f64(), settings, output, saw_regions: false, failure }
     }
 }

@@ -1,7 +1,8 @@
 //! A comparison for a terminal.
 
+use trimtab_tune::sameness::sides::{self, Comparison};
+
 use super::outcome::{Failure, Outcome, Setting, Side};
-use super::output::{self, Comparison};
 use super::ratio::{Bound, Ratio, Timing, Verdict};
 use crate::words::{Page, count, figures, time};
 
@@ -67,12 +68,12 @@ fn speedup(ratio: &Ratio) -> (String, String) {
 
 fn sameness(page: &mut Page, output: &Comparison) {
     page.line(match output.verdict {
-        output::Verdict::Same => "The output is the same.",
-        output::Verdict::Reordered => "The output has the same lines in a different order.",
-        output::Verdict::Different if output.difference.is_some() => "The output is DIFFERENT.",
-        output::Verdict::Different => "The output is DIFFERENT, past the part that is compared line by line.",
-        output::Verdict::Empty => "The output is the same: nothing was printed.",
-        output::Verdict::Unknown => "The output could not be compared.",
+        sides::Verdict::Same => "The output is the same.",
+        sides::Verdict::Reordered => "The output has the same lines in a different order.",
+        sides::Verdict::Different if output.difference.is_some() => "The output is DIFFERENT.",
+        sides::Verdict::Different => "The output is DIFFERENT, past the part that is compared line by line.",
+        sides::Verdict::Empty => "The output is the same: nothing was printed.",
+        sides::Verdict::Unknown => "The output could not be compared.",
     });
     if let Some(difference) = &output.difference {
         for (side, line) in [("stock:  ", &difference.stock), ("trimtab:", &difference.trimtab)] {

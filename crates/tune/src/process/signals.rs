@@ -15,6 +15,7 @@ use signal_hook::low_level::{emulate_default_handler, pipe};
 /// If our parent left SIGCHLD blocked, a child's end is still seen this soon.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
 
+/// The signals that ask this process to stop.
 pub struct Signals {
     /// The signal that asked us to stop, or 0.
     caught: Arc<AtomicUsize>,
@@ -22,6 +23,7 @@ pub struct Signals {
 }
 
 impl Signals {
+    /// From now on they no longer end the process.
     pub fn catch() -> anyhow::Result<Signals> {
         let (wake, waker) = UnixStream::pair()?;
         wake.set_nonblocking(true)?;
@@ -35,6 +37,16 @@ impl Signals {
         }
         pipe::register(SIGCHLD, waker)?;
         Ok(Signals { caught, wake })
+    }
+
+    /// Has the effect of SIGTERM once `wait`, which is given a thread of its own, returns.
+    pub fn stop_after(&self, wait: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+        let caught = self.caught.clone();
+        std::thread::Builder::new().spawn(move || {
+            wait();
+            caught.store(SIGTERM as usize, Ordering::Relaxed);
+        })?;
+        Ok(())
     }
 
     /// Fails once we have been asked to stop.

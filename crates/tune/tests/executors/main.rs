@@ -1,0 +1,4 @@
+//! Real jobs on this machine and on Slurm.
+
+mod local;
+mod support;
