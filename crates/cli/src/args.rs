@@ -21,6 +21,8 @@ pub enum Command {
     Env,
     /// Show the last run: its parallel regions, what was chosen for each, and why
     Report(ReportOptions),
+    /// List, export, import, merge and prune the trials of earlier searches
+    History(crate::history::HistoryArgs),
     /// Run a command many times with and without trimtab, idle and beside load
     Compare {
         #[command(flatten)]

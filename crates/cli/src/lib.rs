@@ -3,6 +3,7 @@
 mod args;
 mod compare;
 mod demo;
+mod history;
 mod library;
 mod preload;
 mod program;
@@ -27,6 +28,7 @@ pub fn main() -> i32 {
         Command::Run(target) => return run::run(&target.command),
         Command::Env => shell::env(),
         Command::Report(options) => report::report(&options),
+        Command::History(arguments) => history::history(arguments),
         Command::Compare { options, target } => compare::compare(&options, &target.command),
         Command::Demo { json } => demo::demo(json),
         Command::SuperviseJob { order } => return trimtab_tune::supervisor::main(order.as_deref()),

@@ -2,6 +2,7 @@
 
 mod compare;
 mod env;
+mod history;
 mod library;
 mod programs;
 mod real_jobs;

@@ -36,7 +36,7 @@ pub fn export(store: &Store, studies: &[Study], out: &mut dyn Write) -> Result<(
     let mut header = Vec::from(FIRST.map(String::from));
     header.extend((0..objectives).flat_map(|index| [numbered("objective", index), numbered("cost", index)]));
     header.extend(names.iter().map(|name| format!("{PARAMETER}{}", name_cell(name))));
-    out.write_record(header.iter().map(String::as_str).chain(LAST))?;
+    out.write_record(header.iter().map(String::as_str).chain(LAST)).map_err(plain_error)?;
     for (study, count) in studies.iter().zip(counts) {
         let mut about = serde_json::to_string(&study.about)?;
         let mut seen = 0;
@@ -44,12 +44,21 @@ pub fn export(store: &Store, studies: &[Study], out: &mut dyn Write) -> Result<(
             seen += 1;
             // A trial that has been added since may have a parameter with no column.
             if seen <= count {
-                out.write_record(row(study, &trial, objectives, &names, std::mem::take(&mut about)))?;
+                out.write_record(row(study, &trial, objectives, &names, std::mem::take(&mut about)))
+                    .map_err(plain_error)?;
             }
             Ok(())
         })?;
     }
     Ok(out.flush()?)
+}
+
+/// So that the caller can tell a closed pipe, as with the other formats.
+fn plain_error(error: csv::Error) -> anyhow::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => std::io::Error::new(cause.kind(), cause.to_string()).into(),
+        _ => error.into(),
+    }
 }
 
 fn row(study: &Study, trial: &Trial, objectives: usize, names: &BTreeSet<String>, about: String) -> Vec<String> {

@@ -76,11 +76,15 @@ fn sample(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
     reader(text, separator).into_records().map_while(Result::ok).take(SAMPLE)
 }
 
-/// How many of the first rows have the commonest number of cells above one, and that number.
+/// The percentage of the first rows that have the commonest number of cells above one, and that number.
 fn usual_width(text: &str, separator: u8) -> Option<(usize, usize)> {
-    let mut widths: Vec<_> = sample(text, separator).map(|row| row.len()).filter(|&width| width > 1).collect();
+    let mut widths: Vec<_> = sample(text, separator).map(|row| row.len()).collect();
     widths.sort_unstable();
-    widths.chunk_by(|a, b| a == b).map(|same| (same.len(), same[0])).max()
+    widths
+        .chunk_by(|a, b| a == b)
+        .filter(|same| same[0] > 1)
+        .map(|same| (100 * same.len() / widths.len(), same[0]))
+        .max()
 }
 
 fn filled(row: &StringRecord) -> usize {

@@ -95,8 +95,8 @@ pub(super) fn read<'a>(document: &Document<'a>) -> Result<Measured<'a>> {
         bail!("it is T4 version {version:?}, and only version 1 is known");
     }
     let entries: Vec<&RawValue> = document.get("results")?;
-    let mut readable = entries.iter().filter_map(|entry| part::<Entry>(entry.get()).ok());
-    let finished = readable.find(|entry| entry.invalidity == "correct");
+    let readable = || entries.iter().filter_map(|entry| part::<Entry>(entry.get()).ok());
+    let typical = readable().find(|entry| entry.invalidity == "correct").or_else(|| readable().next());
     let metadata: Json = document.get("metadata")?;
     let unit = match metadata["timeunit"].as_str() {
         Some("seconds") => 1.0,
@@ -108,7 +108,7 @@ pub(super) fn read<'a>(document: &Document<'a>) -> Result<Measured<'a>> {
         program: metadata["program"].as_str().map(Into::into),
         machine: metadata["machine"].as_str().map(Into::into),
         names: Vec::new(),
-        objectives: finished.map_or_else(|| vec!["time".into()], Entry::cost_names),
+        objectives: typical.map_or_else(|| vec!["time".into()], Entry::cost_names),
         is_unclosed: false,
         entries,
         decode: Box::new(move |file, entry| part::<Entry>(entry)?.trial(&file.objectives, unit)),

@@ -1,0 +1,63 @@
+//! Writing studies to a file or to standard output.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+
+use super::args::{ExportArgs, Format};
+use super::{existing, select};
+
+pub fn export(path: &Path, arguments: &ExportArgs, json: bool) -> Result<()> {
+    let store = existing(path)?;
+    let studies = select(&store, &arguments.studies, &arguments.filter)?;
+    ensure!(!studies.is_empty(), "there is no such study to export; `trimtab history` lists them");
+    let format = format(arguments, json);
+    ensure!(!json || format != Format::Csv, "--json and --format csv contradict each other");
+    ensure!(format != Format::T4 || studies.len() == 1, "a T4 file holds one study; give its number in the list");
+    let write = |out: &mut dyn Write| {
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        match format {
+            Format::Csv => trimtab_store::csv::export(&store, &studies, &mut out),
+            Format::Json => trimtab_store::json::export(&store, &studies, &mut out),
+            Format::T4 => trimtab_store::t4::export(&store, &studies[0], &mut out),
+        }?;
+        Ok(out.flush()?)
+    };
+    match arguments.output.as_deref().filter(|output| *output != Path::new("-")) {
+        Some(output) => save(output, path, write).with_context(|| format!("cannot export to {}", output.display())),
+        None => write(&mut io::stdout().lock()).or_else(|error| match error.downcast_ref::<io::Error>() {
+            // A reader that has seen enough is no error.
+            Some(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            _ => Err(error.context("cannot export")),
+        }),
+    }
+}
+
+fn format(arguments: &ExportArgs, json: bool) -> Format {
+    let name = arguments.output.as_deref().unwrap_or(Path::new("")).to_string_lossy().to_lowercase();
+    arguments.format.unwrap_or(if name.ends_with(".t4.json") {
+        Format::T4
+    } else if json || name.ends_with(".json") {
+        Format::Json
+    } else {
+        Format::Csv
+    })
+}
+
+/// Replaces a file whole or not at all. The new one is private, as the history is.
+fn save(output: &Path, history: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    if fs::metadata(output).is_ok_and(|metadata| !metadata.is_file()) {
+        return write(&mut File::options().write(true).open(output)?);
+    }
+    let output = fs::canonicalize(output).or_else(|_| std::path::absolute(output))?;
+    ensure!(output != fs::canonicalize(history)?, "that is the history itself");
+    let directory = output.parent().filter(|directory| directory.is_dir()).context("there is no such directory")?;
+    let mut file = NamedTempFile::new_in(directory)?;
+    write(&mut file)?;
+    file.as_file().sync_all()?;
+    file.persist(output)?;
+    Ok(())
+}
