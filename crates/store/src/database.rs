@@ -13,7 +13,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavio
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"trim");
 const VERSION: i32 = 1;
 const PATIENCE: Duration = Duration::from_secs(120);
-const DAMAGED: &str = "it is damaged, and was left as it is; move it aside to start a new history";
+const DAMAGED: &str = "it is damaged, and was left as it is; restore it or move it aside";
 
 pub const SCHEMA: &str = "
     CREATE TABLE study (
@@ -88,7 +88,7 @@ impl Database {
     pub fn check(&self) -> Result<()> {
         self.read(|connection| {
             let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-            ensure!(verdict == "ok", "{DAMAGED}: {}", verdict.lines().last().unwrap_or_default());
+            ensure!(verdict == "ok", "{DAMAGED} ({})", verdict.lines().last().unwrap_or_default());
             Ok(())
         })
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use trimtab_space::params::{Outcome, Value};
+use twox_hash::XxHash3_128;
 
 use crate::formats::{self, Format, own_csv, own_json, plain};
 use crate::rows::TrialRow;
@@ -27,7 +28,7 @@ impl Batch {
     pub fn from_file(path: impl AsRef<Path>, owner: &Owner) -> Result<Batch> {
         let path = path.as_ref();
         let read = || {
-            let batch = read(path)?;
+            let batch = read(path, owner)?;
             owner.claim(&batch)?;
             anyhow::Ok(batch)
         };
@@ -35,7 +36,7 @@ impl Batch {
     }
 }
 
-fn read(path: &Path) -> Result<Batch> {
+fn read(path: &Path, owner: &Owner) -> Result<Batch> {
     let text = formats::text::load(path)?;
     let mut batch = Batch::new()?;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -52,14 +53,14 @@ fn read(path: &Path) -> Result<Batch> {
                 let config = columns.names.iter().cloned().zip(values).filter(is_active).collect();
                 outside.add(Trial::new(config, cost.map_or(Outcome::Failed, |cost| Outcome::Costs(vec![cost]))))
             })?;
-            outside.finish()?;
+            outside.finish(owner)?;
         }
         Format::Measured(measured) => {
             key.program = measured.program.clone().unwrap_or(key.program);
             key.machine = measured.machine.clone().unwrap_or(key.machine);
             let mut outside = Outside::new(&batch, key, measured.objectives.clone())?;
             measured.each_trial(|trial| outside.add(trial))?;
-            outside.finish()?;
+            outside.finish(owner)?;
             if measured.is_unclosed {
                 batch.warnings.push(format!("{} was left unclosed; its whole entries were read", path.display()));
             }
@@ -94,9 +95,12 @@ impl Outside<'_> {
 
     /// A file is known by its first measurement. So it is the same study once it has been renamed or has grown, while
     /// another file, whose costs may have another scale, is another study.
-    fn finish(mut self) -> Result<()> {
+    fn finish(mut self, owner: &Owner) -> Result<()> {
         let digest = self.first_finished.or(self.first).context("it has no measurements")?;
-        self.study.key.setup = format!("imported-{:016x}", digest as u64);
+        // So that a file may be imported again with its cost named otherwise.
+        let objectives = owner.objective.clone().unwrap_or_else(|| self.study.about.objectives.join("\0"));
+        self.study.key.setup =
+            format!("imported-{:016x}", (digest ^ XxHash3_128::oneshot(objectives.as_bytes())) as u64);
         self.batch.describe(&self.study)
     }
 }

@@ -79,9 +79,11 @@ impl TrialRow {
         Ok(())
     }
 
-    /// Tells trials apart by what was measured and when. The rest may have been rounded or dropped in a spreadsheet.
+    /// Tells trials apart by what was measured and when, but not by the last digits, which a spreadsheet rounds off.
     pub fn digest(&self) -> u128 {
-        let parts = [&self.config, &self.role, &self.outcome, &self.at.to_string(), &self.input];
+        let rounded = self.cost.map(|cost| format!("{:e}", cost as f32));
+        let parts =
+            [&self.config, &self.role, rounded.as_ref().unwrap_or(&self.outcome), &self.at.to_string(), &self.input];
         XxHash3_128::oneshot(parts.map(String::as_str).join("\0").as_bytes())
     }
 }

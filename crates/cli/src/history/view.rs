@@ -73,9 +73,10 @@ pub fn show(path: &Path, number: i64, json: bool) -> Result<()> {
         page.item(&format!("  {name:<12}"), fact);
     }
     page.gap();
+    let order = if ranking.is_sorted_by(|a, b| a.cost <= b.cost) { "" } else { ", with those measured again first" };
     match ranking.is_empty() {
         true => page.line("No config finished on every input."),
-        false => page.line(format!("Best by {}, those that were measured again first:", objective(&summary.study))),
+        false => page.line(format!("Best by {}{order}:", objective(&summary.study))),
     }
     for ranked in &ranking {
         page.item(&format!("  {:>10}  {:>8}  ", cost(ranked.cost), count(ranked.runs, "run")), settings(ranked));

@@ -27,6 +27,9 @@ pub enum Format<'a> {
 
 impl Format<'_> {
     pub fn of(text: &str) -> Result<Format<'_>> {
+        if let Some(mark) = ["```", "//", "/*"].into_iter().find(|mark| text.trim_start().starts_with(mark)) {
+            bail!("it starts with {mark}, which is neither CSV nor JSON; remove that line");
+        }
         if !text.trim_start().starts_with(['{', '[']) {
             let sheet = Sheet::new(text)?;
             return Ok(if own_csv::is_ours(&sheet) { Format::OwnCsv(sheet) } else { Format::Plain(sheet) });

@@ -1,6 +1,8 @@
 //! Tables with a column for each parameter, and then one for the cost.
 
-use anyhow::{Result, ensure};
+use std::collections::HashSet;
+
+use anyhow::{Result, bail, ensure};
 use trimtab_space::params::Value;
 
 use super::cache::is_failure;
@@ -8,13 +10,17 @@ use super::sheet::{self, Sheet};
 
 /// Starts the name of a column that was measured, and so is no parameter.
 const COUNTER: &str = "counter:";
-const NO_COST: [&str; 8] = ["", "-", "na", "n/a", "#n/a", "null", "none", "failed"];
+const COST_NAMES: [&str; 4] = ["time", "cost", "runtime", "seconds"];
+const NO_COST: [&str; 7] = ["", "na", "n/a", "#n/a", "null", "none", "failed"];
+/// How many of a column's different cells decide whether it holds numbers.
+const SPELLINGS: usize = 4096;
 
 pub struct Columns {
     /// The parameters.
     pub names: Vec<String>,
     pub objective: String,
     places: Vec<usize>,
+    are_numbers: Vec<bool>,
 }
 
 impl Columns {
@@ -25,11 +31,23 @@ impl Columns {
             objective.parse::<f64>().is_err() && sheet::refuse_decimal_comma(&objective).is_ok(),
             "it has no header: its first row must name the parameters and then the cost, but ends in {objective:?}"
         );
-        let parameters =
-            header.into_iter().enumerate().filter(|(_, name)| !name.is_empty() && !name.starts_with(COUNTER));
-        let (places, names): (_, Vec<_>) = parameters.unzip();
+        let is_parameter = |(_, name): &(_, String)| !name.is_empty() && !name.starts_with(COUNTER);
+        let (places, names): (Vec<_>, Vec<_>) = header.into_iter().enumerate().filter(is_parameter).unzip();
         ensure!(!names.is_empty(), "it has no column for a parameter");
-        Ok(Columns { names, objective, places })
+        if let Some(name) = names.iter().find(|name| is_among(name, &COST_NAMES) && !is_among(&objective, &COST_NAMES))
+        {
+            bail!("the cost must be the last column, but that is {objective:?}; move {name:?} there, or rename it");
+        }
+        let mut spellings = vec![HashSet::new(); places.len()];
+        sheet.again()?.each_row(|row| {
+            for (seen, cell) in spellings.iter_mut().zip(places.iter().map(|&place| row[place].trim())) {
+                if !cell.is_empty() && seen.len() < SPELLINGS && !seen.contains(cell) {
+                    seen.insert(cell.to_owned());
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Columns { names, objective, places, are_numbers: spellings.iter().map(are_numbers).collect() })
     }
 
     /// Gives each row's values, and its cost unless it failed.
@@ -39,20 +57,38 @@ impl Columns {
         let may_have_decimal_commas = sheet.separator == b';';
         sheet.each_row(|row| {
             let mut values = Vec::with_capacity(self.places.len());
-            for cell in self.places.iter().map(|&place| row[place].trim()) {
+            for (cell, &is_number) in self.places.iter().map(|&place| row[place].trim()).zip(&self.are_numbers) {
                 if may_have_decimal_commas {
                     sheet::refuse_decimal_comma(cell)?;
                 }
-                values.push(Value::parse(cell));
+                values.push(if is_number { number(cell) } else { Value::parse(cell) });
             }
             each(values, cost(row[last].trim())?)
         })
     }
 }
 
+/// In a column with both `3.1` and `3.10` the spelling matters, so those are not just numbers.
+fn are_numbers(spellings: &HashSet<String>) -> bool {
+    let mut numbers = HashSet::new();
+    spellings.iter().map(|cell| number(cell)).all(|value| value.number().is_some() && numbers.insert(value))
+}
+
+/// Programs write `2.0` and `5.0E-01` where a user types `2` and `0.5`. A code such as `007` stays text.
+fn number(cell: &str) -> Value {
+    match cell.parse::<f64>() {
+        Ok(number) if number.is_finite() && cell.contains(['.', 'e', 'E']) => Value::parse(&number.to_string()),
+        _ => Value::parse(cell),
+    }
+}
+
 fn cost(cell: &str) -> Result<Option<f64>> {
-    if NO_COST.iter().any(|word| cell.eq_ignore_ascii_case(word)) || is_failure(cell) {
+    if is_among(cell, &NO_COST) || is_failure(cell) {
         return Ok(None);
     }
     Ok(Some(sheet::number(cell, "cost in the last column")?).filter(|cost| cost.is_finite()))
+}
+
+fn is_among(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| text.eq_ignore_ascii_case(word))
 }

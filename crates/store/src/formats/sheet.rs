@@ -39,6 +39,11 @@ impl<'a> Sheet<'a> {
         Ok(Sheet { header, separator, text, reader })
     }
 
+    /// The same sheet, for another pass.
+    pub fn again(&self) -> Result<Sheet<'a>> {
+        Sheet::new(self.text)
+    }
+
     /// Goes through the rows that are not empty. Each has a cell for every column, and errors get its line.
     pub fn each_row(mut self, mut each: impl FnMut(&StringRecord) -> Result<()>) -> Result<()> {
         let mut row = StringRecord::new();
@@ -52,7 +57,12 @@ impl<'a> Sheet<'a> {
     }
 
     fn check(&self, row: &StringRecord) -> Result<()> {
-        ensure!(row.len() >= self.header.len(), "it has {} cells, but the header has {}", row.len(), self.header.len());
+        ensure!(
+            row.len() >= self.header.len(),
+            "the header has {} columns, but this row has {}",
+            self.header.len(),
+            row.len()
+        );
         for (index, cell) in row.iter().enumerate() {
             let is_named = self.header.get(index).is_some_and(|name| !name.is_empty());
             ensure!(is_named || cell.trim().is_empty(), "column {} holds {cell:?} but has no name", index + 1);

@@ -136,6 +136,15 @@ fn t4_has_what_its_schema_requires() {
 }
 
 #[test]
+fn a_trial_whose_cost_was_rounded_is_still_known() {
+    let history = History::new();
+    history.study(&key("app", "here"), &["time"], &[trial(1, 1.0 / 3.0)]);
+    let [csv, _] = exports(&history).map(|bytes| String::from_utf8(bytes).unwrap());
+    let import = |cost| history.import("x.csv", csv.replace("0.3333333333333333", cost), &Owner::default()).unwrap();
+    assert_eq!([import("0.333333333333333"), import("0.3334")], [0, 1]);
+}
+
+#[test]
 fn an_export_may_be_sorted_and_renamed_but_not_mixed() {
     let history = History::new();
     history.study(&key("app", "here"), &["time"], &[trial(1, 1.0), trial(2, 2.0)]);

@@ -68,6 +68,13 @@ fn a_table_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn numbers_may_be_spelled_any_way_unless_that_tells_them_apart() {
+    let table = read("n,x,version,time\n2.0,5.0E-01,3.1,1\n4.0,0.250,3.10,1\n").unwrap();
+    assert_eq!(table.rows[0].0, [Value::Int(2), Value::Real(0.5), Value::Real(3.1)]);
+    assert_eq!(table.rows[1].0, [Value::Int(4), Value::Real(0.25), Value::Text("3.10".into())]);
+}
+
+#[test]
 fn a_bad_file_is_refused_with_its_cause() {
     let cases = [
         (" \n", "it is empty"),
@@ -76,7 +83,10 @@ fn a_bad_file_is_refused_with_its_cause() {
         ("1,2.5\n2,3.5\n", "no header"),
         ("n,n,time\n1,2,3\n", "two columns are named \"n\""),
         ("n,time\r\n1,2\r\n\r\n2,fast\r\n", "line 4: the cost in the last column \"fast\" is not a number"),
-        ("a,b,time\n1,2,3\n1,2\n", "line 3: it has 2 cells"),
+        ("a,b,time\n1,2,3\n1,2\n", "line 3: the header has 3 columns, but this row has 2"),
+        ("time,n\n2.5,1\n", "move \"time\" there"),
+        ("n,time\n-,-\n1,2\n", "line 2"),
+        ("// mine\n{}", "starts with //"),
         ("n,time\n1,2\n1,2,5\n", "line 3: column 3 holds \"5\" but has no name"),
         ("n;time\n1;2,5\n", "decimal point"),
         ("n;time\n0,5;2\n", "decimal point"),
@@ -127,6 +137,7 @@ fn tables_warm_the_program_that_they_are_given_to() {
     let owner = Owner { program: Some("app".into()), objective: Some("time".into()), ..Owner::default() };
     let import = |text: &str| history.import("results.csv", text, &owner).unwrap();
     let (small, large) = ("n,m,ms\n0,,\n1,,2\n1,,2\n", "n,m,ms\n0,,\n1,,200\n");
+    history.import("app.csv", small, &Owner::default()).unwrap();
     assert_eq!([import(small), import(large), import(small)], [3, 2, 0]);
     let related = history.store.related(&key("app", "here"), &["time".into()]).unwrap();
     assert_eq!(related.iter().map(Vec::len).collect::<Vec<_>>(), [2, 3]);
