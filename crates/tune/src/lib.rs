@@ -7,5 +7,6 @@ pub mod local;
 pub mod process;
 mod recorder;
 pub mod sameness;
+pub mod slurm;
 pub mod supervisor;
 mod workplace;

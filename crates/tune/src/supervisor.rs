@@ -21,7 +21,7 @@ pub(crate) type Report = Result<Ran, String>;
 /// Runs one job and returns the exit status. The job is in the file `order`, or else on standard input.
 pub fn main(order: Option<&Path>) -> i32 {
     let result = Signals::catch().and_then(|signals| match order {
-        Some(order) => anyhow::bail!("cannot read {}", order.display()),
+        Some(order) => crate::slurm::serve(order, &signals),
         None => serve_pipe(&signals),
     });
     match result {

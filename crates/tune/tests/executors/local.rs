@@ -116,7 +116,7 @@ fn a_killed_tuner_leaves_nothing_behind() {
         return;
     }
     let dir = tempdir().unwrap();
-    let mut tuner = spawn_tuner(dir.path());
+    let mut tuner = tuner(dir.path()).spawn().unwrap();
     eventually(|| dir.path().join("pids").exists());
     tuner.kill().unwrap();
     tuner.wait().unwrap();

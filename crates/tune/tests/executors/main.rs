@@ -1,4 +1,5 @@
 //! Real jobs on this machine and on Slurm.
 
 mod local;
+mod slurm;
 mod support;

@@ -1,6 +1,6 @@
 use std::fs;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use trimtab_space::home::ProcessStat;
@@ -8,7 +8,7 @@ use trimtab_tune::job::{Executor, Job, Ran, Words};
 
 pub const SUPERVISOR: &str = env!("CARGO_BIN_EXE_trimtab-supervisor");
 pub const PATIENCE: Duration = Duration::from_secs(120);
-/// Where a test that [`spawn_tuner`] runs is to work.
+/// Where a test that [`tuner`] runs is to work.
 pub const TUNER_DIRECTORY: &str = "TEST_TUNER_DIRECTORY";
 
 /// Starts processes that leave the group, the session and their parent, and that hold the pipes. Lists them in `pids`.
@@ -52,8 +52,9 @@ pub fn alive(directory: &Path) -> usize {
 }
 
 /// Runs the calling test again in a process of its own, with [`TUNER_DIRECTORY`] set.
-pub fn spawn_tuner(directory: &Path) -> Child {
+pub fn tuner(directory: &Path) -> Command {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.args(["--exact", "--include-ignored", std::thread::current().name().unwrap()]);
-    command.env(TUNER_DIRECTORY, directory).stdout(Stdio::null()).spawn().unwrap()
+    command.env(TUNER_DIRECTORY, directory).stdout(Stdio::null());
+    command
 }
