@@ -48,6 +48,11 @@ impl Job {
             job.owns_directory || job.build.is_some() || !job.files.is_empty() || !job.output_files.is_empty()
         };
         self.directory == other.directory && (writes(self) || writes(other))
+            || self.written().any(|path| other.written().any(|theirs| theirs == path))
+    }
+
+    fn written(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.iter().map(|(name, _)| name).chain(&self.output_files).map(|name| self.directory.join(name))
     }
 }
 

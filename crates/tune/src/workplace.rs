@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -14,7 +14,8 @@ use crate::recorder::Recorder;
 /// Dropping it removes the directory if it made that, and otherwise puts back the files that it set aside.
 pub(crate) struct Workplace {
     directory: PathBuf,
-    is_ours: bool,
+    /// The directory, if we made it. Held open, it keeps its inode number to itself.
+    made: Option<File>,
     templates: Vec<PathBuf>,
     /// Where each file was, and where it is.
     aside: Vec<(PathBuf, PathBuf)>,
@@ -29,7 +30,8 @@ impl Workplace {
             made.with_context(|| format!("cannot make the directory {}", directory.display()))?;
         }
         ensure!(directory.is_dir(), "there is no directory {}", directory.display());
-        let mut place = Workplace { directory, is_ours: job.owns_directory, templates: Vec::new(), aside: Vec::new() };
+        let made = job.owns_directory.then(|| File::open(&directory)).transpose()?;
+        let mut place = Workplace { directory, made, templates: Vec::new(), aside: Vec::new() };
         for (name, text) in &job.files {
             place.write(name, text).with_context(|| format!("cannot write {}", name.display()))?;
         }
@@ -107,7 +109,9 @@ impl Drop for Workplace {
                 let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
             }
         }
-        if self.is_ours {
+        // While a node was cut off, another attempt at the job may have made the directory anew.
+        let inode = |about: io::Result<fs::Metadata>| about.ok().map(|about| (about.dev(), about.ino()));
+        if self.made.as_ref().is_some_and(|made| inode(made.metadata()) == inode(self.directory.symlink_metadata())) {
             let _ = fs::remove_dir_all(&self.directory);
         }
     }

@@ -12,7 +12,7 @@ use libc::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use signal_hook::low_level::{emulate_default_handler, pipe};
 
-/// If our parent left SIGCHLD blocked, a child's end is still seen this soon.
+/// A stop that is no signal is seen this soon.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
 
 /// The signals that ask this process to stop.
@@ -36,6 +36,14 @@ impl Signals {
             }
         }
         pipe::register(SIGCHLD, waker)?;
+        // If our parent left it blocked, a child's end would be seen late, and so timed wrongly.
+        // SAFETY: the set is initialised before it is used.
+        unsafe {
+            let mut set = std::mem::zeroed();
+            libc::sigemptyset(&mut set);
+            libc::sigaddset(&mut set, SIGCHLD);
+            libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, std::ptr::null_mut());
+        }
         Ok(Signals { caught, wake })
     }
 

@@ -7,6 +7,9 @@ use super::words::{Leeway, Line, shape};
 /// Bounds the time spent looking for lines that have both moved and changed.
 const MAX_SEARCH_STEPS: usize = 2_000_000;
 
+/// If more different timings than this repeat, they are data, such as the lines of a log.
+const MAX_COINCIDENCES: usize = 12;
+
 pub(super) struct Pattern {
     /// Each after its index in the first run.
     lines: Vec<(usize, Line)>,
@@ -35,6 +38,13 @@ pub(super) struct Misfit<'a> {
 impl Pattern {
     /// `runs` is not empty. With `spares_timings`, what looks like a timing is left out even if it did not vary.
     pub fn learn(runs: &[Vec<&str>], spares_timings: bool) -> Pattern {
+        let pattern = Pattern::align(runs, spares_timings);
+        let repeated = pattern.lines.iter().flat_map(|(_, line)| line.timings()).collect::<HashSet<_>>().len();
+        let are_data = runs.len() > 1 && repeated > MAX_COINCIDENCES + pattern.varying();
+        if are_data { Pattern::align(runs, false) } else { pattern }
+    }
+
+    fn align(runs: &[Vec<&str>], spares_timings: bool) -> Pattern {
         let first = &runs[0];
         let same_length = runs.iter().all(|run| run.len() == first.len());
         let is_shuffled = |run: &Vec<&str>| {
@@ -84,7 +94,7 @@ impl Pattern {
 
     /// How many other lines have a part that is left out since it looks like a timing.
     pub fn timed(&self) -> usize {
-        self.lines.iter().filter(|(_, line)| !line.varies && line.has_timing()).count()
+        self.lines.iter().filter(|(_, line)| !line.varies && line.timings().next().is_some()).count()
     }
 
     /// The first place where `run` does not fit.
@@ -109,24 +119,26 @@ impl Pattern {
             next = found.unwrap_or(0);
             found.is_none()
         });
+        let known: HashSet<_> = self.lines.iter().map(|(_, line)| &*line.text).collect();
         if let Some((index, line)) = missing {
             let wanted = shape(&line.text);
-            let known: HashSet<_> = self.lines.iter().map(|(_, line)| &*line.text).collect();
             let found = run.iter().copied().find(|found| !known.contains(found) && shape(found) == wanted);
             return Some(Misfit { index: *index, byte: 0, expected: Some(&line.text), found });
         }
-        if self.order == Order::Open || run.len() == self.lines.len() {
+        let is_verbatim = printed == known && self.varying() + self.timed() == 0;
+        if self.order == Order::Open || run.len() == self.lines.len() && !is_verbatim {
             return None;
         }
         // If only the order varies, no line may be added or dropped either.
+        let key = |line: &'a str| if is_verbatim { vec![line] } else { shape(line) };
         let mut counts: HashMap<Vec<&str>, isize> = HashMap::new();
-        self.lines.iter().for_each(|(_, line)| *counts.entry(shape(&line.text)).or_default() -= 1);
-        run.iter().for_each(|line| *counts.entry(shape(line)).or_default() += 1);
+        self.lines.iter().for_each(|(_, line)| *counts.entry(key(&line.text)).or_default() -= 1);
+        run.iter().for_each(|line| *counts.entry(key(line)).or_default() += 1);
         if run.len() > self.lines.len() {
-            let index = run.iter().rposition(|line| counts[&shape(line)] > 0)?;
+            let index = run.iter().rposition(|line| counts[&key(line)] > 0)?;
             return Some(Misfit { index, byte: 0, expected: None, found: Some(run[index]) });
         }
-        let (index, line) = self.lines.iter().rfind(|(_, line)| counts[&shape(&line.text)] < 0)?;
+        let (index, line) = self.lines.iter().rfind(|(_, line)| counts[&key(&line.text)] < 0)?;
         Some(Misfit { index: *index, byte: 0, expected: Some(&line.text), found: None })
     }
 }
@@ -141,7 +153,15 @@ pub(super) fn is_reordering<T: Ord>(a: &[T], b: &[T]) -> bool {
     a != b && a.len() == b.len() && sorted(a) == sorted(b)
 }
 
-/// Each line, with its end.
+/// Each line, with its end. What a progress bar writes over counts as a line.
 pub(super) fn lines(text: &str) -> Vec<&str> {
-    text.split_inclusive('\n').collect()
+    let mut lines = Vec::new();
+    for mut line in text.split_inclusive('\n') {
+        while let Some(end) = line.find('\r').filter(|&end| !matches!(&line[end..], "\r\n" | "\r")) {
+            lines.push(&line[..=end]);
+            line = &line[end + 1..];
+        }
+        lines.push(line);
+    }
+    lines
 }

@@ -181,6 +181,8 @@ mod tests {
                 (&["a\nb\na\n", "b\na\na\n"], "a\na\nb\n", "b\na\n"),
                 (&["a 1\nb 2 ok\n", "b 3 ok\na 4\n"], "b 5 ok\na 6\n", "b 5 bad\na 6\n"),
                 (&["9%\nsum 7 job 1\n", "5%\n8%\nsum 7 job 2\n"], "sum 7 job 3\n", "9%\nsum 8 job 3\n"),
+                (&["a\nb\na\n", "b\na\na\n"], "a\na\nb\n", "b\na\nb\n"),
+                (&["9%\rsum 7\r\n", "5%\r8%\rsum 7\r\n"], "sum 7\r\n", "9%\rsum 8\r\n"),
                 (&["e 1.00000001\n", "e 1.00000002\n"], "e 1.0000003\n", "e 1.5\n"),
                 (&["at 1799075341.1 ok\n", "at 1799075341.9 ok\n"], "at 1899075341.5 ok\n", "at 1799075341.1 no\n"),
             ],
@@ -196,11 +198,15 @@ mod tests {
                 (&["real 0m0.010s ok\n"; 2], "real 1m2.500s ok\n", "real 0m0.010s no\n"),
                 (&["Time (s) = 3\nn = 3\n"; 2], "Time (s) = 2\nn = 3\n", "Time (s) = 3\nn = 2\n"),
                 (&["12 MB/s, 12 m/s\n"; 2], "1.1 GB/s, 12 m/s\n", "12 MB/s, 13 m/s\n"),
-                (&["2027-01-04 23:59:59 x 1\n"; 2], "2027-01-05 00:00:01 x 1\n", "2027-01-04 23:59:59 x 2\n"),
+                (&["2027-01-04 23:59:59 x 1\n"; 2], "2027-01-04 23:58:01 x 1\n", "2027-01-05 23:59:59 x 1\n"),
                 (&["time 0.5 dt 1.23456 s\n"; 2], "time 0.6 dt 1.23456 s\n", "time 0.5 dt 1.23457 s\n"),
                 (&["took 2 s\n"; 2], "took 1 s\n", "took nan s\n"),
+                (&["max 9 min 2 in 1 s\n"; 2], "max 9 min 2 in 2 s\n", "max 8 min 2 in 1 s\n"),
+                (&["n=3 s=5 in 1 s\n"; 2], "n=3 s=5 in 2 s\n", "n=4 s=5 in 1 s\n"),
             ],
         );
+        let log: String = (1..30).map(|number| format!("served in {number} ms\n")).collect();
+        judge(0.0, &[(&[&log, &log], &log, &log.replace("17", "18"))]);
     }
 
     #[test]

@@ -17,7 +17,7 @@ fn pattern(text: &str) -> Regex {
 }
 
 const UNITS: &str = concat!(
-    r"[numµμ]?s|[numµμ]?secs?|(nano|micro|milli)?seconds?|mins?|minutes?|hours?|fps|cycles|[kmgtp]?flops?(/s)?|",
+    r"[numµμ]?s|[numµμ]?secs?|(nano|micro|milli)?seconds?|mins?|minutes?|hours?|fps|[kmgtp]?flops?(/s)?|",
     r"([kmgt]i?)?(b|bytes?|it|iters?|iterations|ops?|items|rows|req|requests|frames|tokens|lups?)/s(ec(ond)?)?",
 );
 static UNIT: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?i)^({UNITS})[.:]?$")));
@@ -26,8 +26,7 @@ static WITH_UNIT: LazyLock<Regex> =
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)(^|[_.-])((run|wall|cpu)?time|elapsed|took|duration|latency|throughput|speedup|pid)(_[mun]?s)?:?$")
 });
-static CLOCK: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(^|[^0-9:])([0-9]{1,2}:[0-5][0-9][:.][0-9]{2}|20[0-9]{2}[-/][01][0-9][-/][0-3][0-9])"));
+static CLOCK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(^|[^0-9:])[0-9]{1,2}:[0-5][0-9][:.][0-9]{2}"));
 /// Fortran writes `D` for `E`.
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[-+]?([0-9]+(\.[0-9]+)?|\.[0-9]+)([eEdD][-+]?[0-9]+)?"));
 
@@ -156,7 +155,7 @@ enum Rule {
     Steady,
     /// A result whose last figures vary.
     Rounded,
-    /// It was steady, but looks like a timing, its unit or a date.
+    /// It was steady, but looks like a timing, its unit or a time of day.
     Timing,
     Free,
 }
@@ -176,7 +175,8 @@ impl Line {
         for (at, &(_, word)) in first.iter().enumerate() {
             let is_steady = others.iter().all(|other| other[at].1 == word);
             let follows_timing = learned.last().is_some_and(|last| matches!(last.rule, Rule::Timing | Rule::Free));
-            let is_timing = spares_timings && (is_timing(first, at) || follows_timing && UNIT.is_match(word));
+            let is_timing =
+                spares_timings && (is_timing(text, first, at) || follows_timing && is_unit(text, first, at));
             let rule = match (is_steady, is_timing) {
                 (true, true) if versions.len() == 1 || figures(word) < TIMING_FIGURES => Rule::Timing,
                 (true, _) => Rule::Steady,
@@ -193,9 +193,9 @@ impl Line {
         !self.varies || self.words.iter().flatten().any(|word| word.rule != Rule::Free)
     }
 
-    /// Whether some of it is left out only for how it looks.
-    pub fn has_timing(&self) -> bool {
-        self.words.iter().flatten().any(|word| word.rule == Rule::Timing)
+    /// The words that are left out only for how they look.
+    pub fn timings(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().flatten().filter(|word| word.rule == Rule::Timing).map(|word| &*word.text)
     }
 
     /// The byte of the trial's line at which it stops fitting.
@@ -268,7 +268,7 @@ fn pieces(word: &str) -> Vec<&str> {
     pieces
 }
 
-fn is_timing(words: &[(usize, &str)], at: usize) -> bool {
+fn is_timing(line: &str, words: &[(usize, &str)], at: usize) -> bool {
     let word = words[at].1;
     if !has_digit(word) {
         return false;
@@ -277,11 +277,22 @@ fn is_timing(words: &[(usize, &str)], at: usize) -> bool {
     // As in `time (ms) = 3` and `time : 3`.
     let label = before(1).filter(|word| *word != ":" && !UNIT.is_match(word)).or(before(2));
     let is_labelled = || label.is_some_and(|label| LABEL.is_match(label));
-    let has_unit = || words.get(at + 1).is_some_and(|(_, next)| UNIT.is_match(next));
     match number(word) {
-        Some(_) => has_unit() || is_labelled(),
+        Some(_) => is_unit(line, words, at + 1) || is_labelled(),
         None => WITH_UNIT.is_match(word) || CLOCK.is_match(word),
     }
+}
+
+/// Whether word `at` is a unit of the one before, and no label of the next, as in `n=3 s=5` or `max 9 min 2`.
+fn is_unit(line: &str, words: &[(usize, &str)], at: usize) -> bool {
+    let Some(&(start, word)) = words.get(at).filter(|(_, word)| word.starts_with(char::is_alphabetic)) else {
+        return false;
+    };
+    let rest = line[start + word.len()..].trim_start();
+    let is_label = word.ends_with(':')
+        || rest.starts_with(['=', ':'])
+        || word.eq_ignore_ascii_case("min") && rest.starts_with(|c: char| c.is_ascii_digit() || c == '-');
+    !is_label && UNIT.is_match(word)
 }
 
 fn differ_by_rounding(a: &str, b: &str) -> bool {

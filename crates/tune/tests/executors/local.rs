@@ -80,6 +80,14 @@ fn what_was_there_is_neither_used_nor_lost() {
 }
 
 #[test]
+fn a_directory_that_took_the_place_of_ours_is_kept() {
+    let dir = tempdir().unwrap();
+    let own = dir.path().join("own");
+    run(Job { owns_directory: true, ..job(&own, "cd ..; rmdir own; mkdir own") });
+    assert!(own.exists());
+}
+
+#[test]
 fn no_process_outlives_its_job_and_a_neighbour_keeps_its_own() {
     let mut local = Local::new(2, SUPERVISOR);
     let neighbour = tempdir().unwrap();
