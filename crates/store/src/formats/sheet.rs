@@ -7,6 +7,8 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 
 /// How many rows are looked at to find the separator and the header.
 const SAMPLE: usize = 32;
+/// Adding many more would keep the history locked for longer than other writers wait.
+const MAX_LINES: usize = 5_000_000;
 
 pub struct Sheet<'a> {
     /// The columns' names. One that is empty must have only empty cells.
@@ -19,6 +21,8 @@ pub struct Sheet<'a> {
 impl<'a> Sheet<'a> {
     /// Skips empty rows and titles above the header.
     pub fn new(text: &'a str) -> Result<Sheet<'a>> {
+        let has_too_many = |end| text.matches(end).nth(MAX_LINES).is_some();
+        ensure!(!has_too_many('\n') && !has_too_many('\r'), "it has more than {MAX_LINES} lines");
         let shapes = [b'|', b'\t', b';', b','].map(|separator| (usual_width(text, separator), separator));
         let Some((Some((_, width)), separator)) = shapes.into_iter().max_by_key(|(shape, _)| *shape) else {
             bail!("it is neither JSON nor a table of two or more columns, separated by commas, semicolons or tabs");

@@ -98,6 +98,7 @@ fn a_bad_file_is_refused_with_its_cause() {
         (&CACHE.replace("\"n\": 3,", "\"n\": 3;"), "line 4"),
     ];
     cases.into_iter().for_each(|(text, cause)| assert_refused(read(text), cause));
+    assert_refused(read(format!("{TABLE}{}", "\n".repeat(5_000_000))), "more than 5000000 lines");
     assert_refused(read(b"n,time\n\xe9,1\n"), "not UTF-8");
     assert_refused(read(&zipped(TABLE)[..30]), "cannot be unzipped");
 }
