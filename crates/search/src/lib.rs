@@ -2,7 +2,36 @@
 
 #![forbid(unsafe_code)]
 
-use trimtab_space::params::{Config, Outcome};
+mod exhaustive;
+mod gde3;
+mod importance;
+mod individual;
+mod ledger;
+mod method;
+mod nelder_mead;
+mod pareto;
+mod probabilistic;
+mod sampler;
+
+pub use importance::importance;
+pub use method::{Method, UnknownMethod};
+pub use pareto::pareto_front;
+use trimtab_space::params::{Config, Outcome, Space};
+
+/// What a search starts from.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// The configs to choose among.
+    pub space: Space,
+    /// Fixes every random choice.
+    pub seed: u64,
+    /// How many costs an outcome has.
+    pub objectives: usize,
+    /// A config to start near, such as the untuned program's. One that the space does not allow is ignored.
+    pub start: Option<Config>,
+    /// Earlier searches of the same program.
+    pub history: Vec<Past>,
+}
 
 /// What a search wants next.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,13 +1,20 @@
 //! The parameters of a command or a kernel, and the configs that they allow.
 
 mod domain;
+mod error;
+mod expression;
+mod space;
 mod value;
+mod walk;
 
 use std::collections::BTreeMap;
 
 pub use domain::Domain;
+pub use error::SpaceError;
 use serde::{Deserialize, Serialize};
+pub use space::Space;
 pub use value::Value;
+pub use walk::{Order, Step, Walk};
 
 /// A value for each parameter that is active.
 pub type Config = BTreeMap<String, Value>;
