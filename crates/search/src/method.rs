@@ -7,13 +7,17 @@ use crate::exhaustive::Exhaustive;
 use crate::gde3::Gde3;
 use crate::individual::Individual;
 use crate::ledger::Ledger;
+use crate::model::ModelSearch;
 use crate::nelder_mead::NelderMead;
 use crate::probabilistic::Probabilistic;
 use crate::{Search, Setup};
 
 /// A way to search. Its text is its name in lower case with hyphens, or `individual:2` to keep two values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
+    /// The config that a model of the trials so far expects most of.
+    #[default]
+    Model,
     /// Every config in order.
     Exhaustive,
     /// Configs drawn evenly.
@@ -34,6 +38,7 @@ pub enum Method {
 impl Method {
     /// Every method, with its usual settings.
     pub const ALL: &[Method] = &[
+        Method::Model,
         Method::Exhaustive,
         Method::Random,
         Method::Individual { keep: 1 },
@@ -45,6 +50,7 @@ impl Method {
     /// Begins a search.
     pub fn start(self, setup: Setup) -> Box<dyn Search> {
         match self {
+            Method::Model => Box::new(ModelSearch::new(setup)),
             Method::Exhaustive => Ledger::drive(&setup, Exhaustive::new(&setup.space)),
             Method::Random => Ledger::drive(&setup, Probabilistic::new(&setup.space, &[])),
             Method::Individual { keep } => Ledger::drive(&setup, Individual::new(&setup, keep)),
@@ -58,6 +64,7 @@ impl Method {
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
+            Method::Model => "model",
             Method::Exhaustive => "exhaustive",
             Method::Random => "random",
             Method::Individual { keep: 1 } => "individual",
