@@ -113,9 +113,11 @@ impl Spec {
             };
             files.entry(path).or_insert(Use { is_program, suspicion: Some(suspicion) });
         }
-        // A generated source that appears later is not watched, and so starts a new search once. That is safe.
-        let suspicion = recipe.are_sources_guessed.then_some(Suspicion::Program);
-        files.extend(recipe.sources.iter().map(|path| (path.clone(), Use { is_program: true, suspicion })));
+        // However often these change while trials run, it is the user who changes them.
+        let is_made = recipe.build.is_some() || recipe.prepare.is_some();
+        let own = self.own_files().into_iter().filter(|_| !is_made);
+        let pinned = own.chain(recipe.sources.iter().cloned());
+        files.extend(pinned.map(|path| (path, Use { is_program: true, suspicion: None })));
 
         for input in 0..self.inputs.len() {
             let filling = self.steady_filling(&self.baseline, input);

@@ -90,6 +90,13 @@ impl Spec {
         env::split_paths(&path).map(|dir| self.recipe.base.join(dir).join(name)).find(|path| is_executable(path))
     }
 
+    /// The command's program and script.
+    pub(super) fn own_files(&self) -> Vec<PathBuf> {
+        let words = self.steady_filling(&self.baseline, 0).words(&self.recipe.run[self.recipe.launcher_words..]);
+        let script = script(&words).map(|name| self.recipe.base.join(name)).filter(|path| path.is_file());
+        words.first().and_then(|name| self.find_program(name)).into_iter().chain(script).collect()
+    }
+
     /// What the history calls the program: its file, or its script.
     pub(super) fn program_name(&self) -> String {
         let run: &Step = &self.recipe.run;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::digest;
 use crate::job::{Output, Ran};
@@ -25,7 +25,8 @@ pub enum Printed {
 impl Printed {
     /// It is sought in standard output, and then in standard error.
     pub fn read(&self, ran: &Ran) -> Result<f64, String> {
-        let found = [&ran.stdout, &ran.stderr].into_iter().find_map(|it| Some((text(it), self.locate(text(it))?)));
+        let found =
+            [&ran.stdout, &ran.stderr].into_iter().find_map(|it| Some((text(it), self.places(text(it)).pop()?)));
         let Some((text, place)) = found else {
             return Err(match self {
                 Printed::Last => "it printed no number".into(),
@@ -42,36 +43,43 @@ impl Printed {
         number.ok_or_else(|| format!("it printed `{word:.40}` where a finite number should be"))
     }
 
-    fn locate(&self, text: &str) -> Option<Range<usize>> {
-        let Printed::Matching(regex) = self else { return last_number(text) };
-        let found = regex.captures_iter(text).last()?;
-        if let Some(group) = found.iter().skip(1).flatten().next() {
-            return Some(group.range());
-        }
-        let whole = found.get(0)?;
-        last_number(whole.as_str()).map(|place| whole.start() + place.start..whole.start() + place.end)
+    /// Where it is printed, in order.
+    fn places(&self, text: &str) -> Vec<Range<usize>> {
+        let Printed::Matching(regex) = self else { return last_number(text).into_iter().collect() };
+        let place = |found: Captures| {
+            if let Some(group) = found.iter().skip(1).flatten().next() {
+                return Some(group.range());
+            }
+            let whole = found.get(0)?;
+            last_number(whole.as_str()).map(|place| whole.start() + place.start..whole.start() + place.end)
+        };
+        regex.captures_iter(text).filter_map(place).collect()
     }
 }
 
-/// Takes out the lines that hold the numbers, since the rest of such a line tends to follow from them.
+/// Puts `#` for the numbers and the spaces that pad them. The rest of their lines may hold the program's answer.
 pub fn blank<'a>(numbers: impl Iterator<Item = &'a Printed>, ran: &mut Ran) {
-    let mut lines = [Vec::new(), Vec::new()];
+    let mut places = [Vec::new(), Vec::new()];
     for number in numbers {
-        let mut streams = [&ran.stdout, &ran.stderr].into_iter().enumerate();
-        let found = streams.find_map(|(stream, output)| {
-            let place = number.locate(text(output))?;
-            Some((stream, text(output)[..place.start].matches('\n').count()))
-        });
-        if let Some((stream, line)) = found {
-            lines[stream].push(line);
+        let in_streams = [&ran.stdout, &ran.stderr].into_iter().map(|output| number.places(text(output)));
+        if let Some((stream, found)) = in_streams.enumerate().find(|(_, found)| !found.is_empty()) {
+            places[stream].extend(found);
         }
     }
-    for (output, lines) in [&mut ran.stdout, &mut ran.stderr].into_iter().zip(lines) {
-        if lines.is_empty() {
+    for (output, mut places) in [&mut ran.stdout, &mut ran.stderr].into_iter().zip(places) {
+        if places.is_empty() {
             continue;
         }
-        let kept = text(output).split_inclusive('\n').enumerate().filter(|(line, _)| !lines.contains(line));
-        let kept: String = kept.map(|(_, line)| line).collect();
+        places.sort_by_key(|place| place.start);
+        let (text, mut kept, mut done) = (text(output), String::new(), 0);
+        for place in places {
+            if place.start >= done {
+                kept += text[done..place.start].trim_matches(' ');
+                kept += " # ";
+            }
+            done = done.max(place.end);
+        }
+        kept += text[done..].trim_start_matches(' ');
         *output = Output { digest: digest::of_bytes(kept.as_bytes()), tail: output.tail.clone(), text: Some(kept) };
     }
 }

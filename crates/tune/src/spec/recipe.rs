@@ -32,7 +32,7 @@ pub struct Recipe {
     pub stdin: Option<Pattern>,
     pub outputs: Vec<Pattern>,
     pub sources: BTreeSet<PathBuf>,
-    /// Whether `sources` were found by a search, and so may include what a build generates.
+    /// Whether `sources` were found by a search, for want of declared ones.
     pub are_sources_guessed: bool,
     pub memory: Option<PathBuf>,
 }

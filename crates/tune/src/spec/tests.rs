@@ -117,7 +117,7 @@ fn mistakes_are_named_before_any_run() {
     let project = Project::new();
     project.write("data", "");
     for (toml, expected) in [
-        ("command = './app {size}'\nbugdet = 4", "line 2: unknown key `bugdet`; did you mean `budget`?"),
+        ("command = './app {size}'\nbugdet = 4", "line 3: unknown key `bugdet`; did you mean `budget`?"),
         ("command = './app {sise}'", "did you mean `size`?"),
         ("command = './app'", "nothing uses the parameter `size`"),
         ("command = './gone {size}'", "cannot find the program `./gone`"),
@@ -132,8 +132,7 @@ fn mistakes_are_named_before_any_run() {
         ("command = './app {size}'\nparameters.k = { values = '1..4', default = 9 }", "`9` is not a value of `k`"),
         ("command = 'sh -c \"./app {k}\" {size}'\nparameters.k = { values = '1..4', when = 'size > 1' }", "{k:-TEXT}"),
     ] {
-        let toml = toml.replacen('\n', "\nparameters.size = '1..4'\n", usize::from(toml.contains("parameters.k")));
-        let toml = if toml.contains("parameters.k") { toml } else { toml + "\nparameters.size = '1..4'" };
+        let toml = format!("parameters.size = '1..4'\n{toml}");
         let error = format!("{:#}", project.read(&toml).err().expect(&toml));
         assert!(error.contains(expected), "{toml}: {error}");
     }
@@ -180,6 +179,9 @@ fn objectives_give_costs_or_reasons() {
     assert_eq!(costs(&rate, "rate 1\r\nrate 8\r\nsum 3\r\n"), Ok(vec![-8.0]));
     let rest = |text| rate.without_scores(&printing(text)).stdout.digest;
     assert_eq!(rest("rate 1\nsum 3\n"), rest("rate 2\nsum 3\n"));
+    let rest_of_line = |text| last.without_scores(&printing(text)).stdout.digest;
+    assert_eq!(rest_of_line("sum 3 in  9 ms"), rest_of_line("sum 3 in 10 ms"));
+    assert_ne!(rest_of_line("sum 3 in 9 ms"), rest_of_line("sum 4 in 9 ms"));
     assert_ne!(rest("rate 1\nsum 3\n"), rest("rate 1\nsum 4\n"));
 }
 
@@ -212,6 +214,15 @@ fn files_that_trials_write_leave_the_key_alone() {
     // An edit while the search runs is the user's.
     project.write("data", "edited");
     drop(spec);
+    assert_ne!(project.key(toml), key);
+
+    // So is every edit of the program.
+    let spec = project.spec(toml);
+    let key = spec.key().unwrap();
+    for text in ["#!/bin/sh\n#\n", "#!/bin/sh\n##\n"] {
+        project.write("app", text);
+        spec.costs(&spec.baseline, &printing("")).unwrap();
+    }
     assert_ne!(project.key(toml), key);
 }
 
