@@ -40,7 +40,7 @@ pub(crate) fn best_spread(costs: &[Vec<f64>], count: usize) -> Vec<usize> {
 /// The place in the front of the row whose neighbours are nearest. The ends of each cost are never crowded.
 fn most_crowded(costs: &[Vec<f64>], front: &[usize]) -> usize {
     let mut room = vec![0.0; front.len()];
-    for objective in 0..costs[front[0]].len() {
+    for (objective, _) in costs[front[0]].iter().enumerate() {
         let mut sorted: Vec<(f64, usize)> = front.iter().map(|&index| costs[index][objective]).zip(0..).collect();
         sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (first, last) = (sorted[0], sorted[sorted.len() - 1]);

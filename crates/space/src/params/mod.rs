@@ -4,6 +4,7 @@ mod domain;
 mod error;
 mod expression;
 mod space;
+pub mod t1;
 mod value;
 mod walk;
 
@@ -45,3 +46,6 @@ pub enum Outcome {
     /// It turned out to break a constraint that the space does not state, and cost nothing.
     Excluded,
 }
+
+#[cfg(test)]
+mod tests;
