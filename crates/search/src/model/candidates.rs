@@ -106,6 +106,23 @@ impl<'a> Pool<'a> {
         }
     }
 
+    /// Adds copies of `parents` in which two parameters have exchanged values, or else one has changed. It pays no
+    /// heed to the rules learnt from exclusions, and so can disprove them.
+    pub fn add_exchanges(&mut self, parents: &[&Point], count: usize) {
+        for _ in 0..count {
+            let Some(&parent) = parents.choose(self.rng) else { return };
+            let (axes, mut point) = (&self.grid.axes, parent.clone());
+            let first = self.rng.random_range(0..point.len());
+            let is_alike = |other: usize| axes[first].few().is_some() && axes[other].few() == axes[first].few();
+            let others: Vec<usize> = (0..point.len()).filter(|&i| is_alike(i) && point[i] != point[first]).collect();
+            match others.choose(self.rng) {
+                Some(&second) => point.swap(first, second),
+                None => point[first] = axes[first].change(point[first], self.rng),
+            }
+            self.add(point);
+        }
+    }
+
     /// Adds changed and crossed copies of `parents`, most often of the first ones.
     pub fn add_offspring(&mut self, parents: &[&Point], count: usize) {
         if parents.is_empty() {

@@ -6,8 +6,6 @@ use super::cholesky::{Cholesky, row_start};
 /// Candidates are predicted this many at a time, so that the loops use vector instructions.
 const LANES: usize = 16;
 const LEAST_NOISE: f64 = 2e-4;
-/// Deviations are taken at this share of their size: with few trials to spend, it pays to explore a little less.
-const CURIOSITY: f64 = 0.85;
 
 /// What the process knows of a point before any trial.
 #[derive(Clone)]
@@ -66,12 +64,13 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    pub fn new(features: impl Iterator<Item = Feature>, parameters: usize) -> Kernel {
-        let typical = |feature| match feature {
+    /// Each feature comes with the liking of its axis for powers of two.
+    pub fn new(features: impl Iterator<Item = (Feature, f64)>, parameters: usize) -> Kernel {
+        let typical = |(feature, liking): (Feature, f64)| match feature {
             Feature::Position => 4.8,
             Feature::Identity => 1.2,
             Feature::Quirk => 0.6,
-            Feature::PowerOfTwo | Feature::Alignment => 0.36,
+            Feature::PowerOfTwo | Feature::Alignment => 0.08 + 0.5 * liking,
         };
         let weights = features.map(|feature| Setting::new(typical(feature) / parameters.max(2) as f64, 1.0)).collect();
         Kernel { weights, signal: Setting::new(1.0, 0.7), noise: Setting::new(0.001, 2.0) }
@@ -191,8 +190,7 @@ impl Posterior<'_> {
             return candidates.iter().map(|candidate| -10.0 * f64::from(candidate.expected)).collect();
         };
         let predictions = candidates.chunks(LANES).flat_map(|batch| self.predict(batch));
-        let doubted = predictions.map(|(mean, deviation)| (mean, CURIOSITY * deviation));
-        doubted.map(|(mean, deviation)| deviation.ln() + log_mean_excess((best - mean) / deviation)).collect()
+        predictions.map(|(mean, deviation)| deviation.ln() + log_mean_excess((best - mean) / deviation)).collect()
     }
 
     /// The mean and standard deviation of each of at most `LANES` candidates.

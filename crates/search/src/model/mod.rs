@@ -89,7 +89,10 @@ impl ModelSearch {
             history: History::new(&setup.history, &grid, objectives, &mut rng),
             exclusions: Exclusions::new(kinds().map(|k| matches!(k, Feature::Identity | Feature::Quirk)).collect()),
             untried: Untried::new(&grid, &mut rng),
-            kernel: Kernel::new(kinds(), grid.axes.len()),
+            kernel: Kernel::new(
+                grid.features.iter().map(|&(kind, axis)| (kind, grid.axes[axis].liking_for_powers())),
+                grid.axes.len(),
+            ),
             tried: HashSet::new(),
             pending: Vec::new(),
             trials: Vec::new(),
@@ -104,11 +107,19 @@ impl ModelSearch {
 
     fn choose(&mut self) -> Option<Point> {
         self.exclusions.explain();
-        // Where few draws are allowed, more is learnt by varying a point that was.
-        let is_drawing = self.trials.is_empty() || (self.trials.len() < FIRST_DRAWS && self.exclusions.streak() < 30);
-        if is_drawing && self.history.len() == 0 {
+        let streak = self.exclusions.streak();
+        // A long run of exclusions means that the rules are wrong, and that what is allowed lies near what was.
+        if streak >= 20 && !streak.is_multiple_of(4) {
+            let parents: Vec<&Point> = self.trials.iter().map(|trial| &trial.point).collect();
+            let mut pool = Pool::new(&self.grid, &self.exclusions, &self.tried, &mut self.rng);
+            pool.add_exchanges(&parents, 16);
+            if let Some((point, _)) = pool.take().pop() {
+                return Some(point);
+            }
+        }
+        if self.trials.len() < FIRST_DRAWS && self.history.len() == 0 {
             self.draw_candidates();
-        } else if self.rated_with != Some(self.pending.len()) || self.exclusions.streak() % 16 == 15 {
+        } else if self.rated_with != Some(self.pending.len()) || (streak > 0 && streak.is_multiple_of(16)) {
             self.rate_candidates();
         }
         self.candidates.retain(|candidate| !self.tried.contains(&candidate.point));
@@ -180,6 +191,7 @@ impl ModelSearch {
             pool.add(point);
         }
         pool.add_offspring(&best, 64);
+        pool.add_exchanges(&best[..best.len().min(3)], 16);
         pool.add_random(48);
         let mut rated: Vec<(f64, Candidate)> = Vec::new();
         // After the first round, the most promising candidates are varied in their turn.
