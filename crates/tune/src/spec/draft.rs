@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 use trimtab_search::Method;
-use trimtab_space::params::Space;
+use trimtab_space::params::{Space, t1};
 
 use super::pattern::Pattern;
 use super::recipe::{Deck, Recipe, Step};
@@ -115,7 +115,7 @@ impl Draft {
 
     /// Adds the parameters and constraints of a T1 file.
     pub fn add_t1(&mut self, path: &Path) -> Result<()> {
-        let space: Space = Err(anyhow::anyhow!("cannot read {}: T1 files are not supported", path.display()))?;
+        let space = t1::read(&read_text(path)?).with_context(|| path.display().to_string())?;
         self.parameters.extend(space.parameters().iter().cloned().map(Declared::from_parameter));
         self.constraints.extend(space.constraints().iter().cloned());
         Ok(())

@@ -237,3 +237,14 @@ fn a_huge_input_is_only_sampled() {
     file.set_modified(std::time::UNIX_EPOCH).unwrap();
     assert_ne!(project.key(toml), key);
 }
+
+#[test]
+fn a_t1_file_gives_parameters_that_others_may_depend_on() {
+    let project = Project::new();
+    let t1 = r#"{"ConfigurationSpace": {"TuningParameters": [
+        {"Name": "x", "Type": "int", "Values": "[1, 2, 4]", "Default": 2},
+        {"Name": "unused", "Type": "int", "Values": "[7]"}]}}"#;
+    project.write("space.t1.json", t1);
+    let toml = "command = './app {x} {y}'\nparameters.y = { values = [5, 6], when = 'x > 1' }\nspace = 'space.t1.json'";
+    assert_eq!(project.spec(toml).baseline_job(0, 0).unwrap().run, ["./app", "2", "5"]);
+}
