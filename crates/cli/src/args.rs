@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
+use crate::tune::TuneArgs;
+
 /// Runs OpenMP programs fast under any load, with the same answers
 #[derive(Parser)]
 #[command(name = "trimtab", version)]
@@ -30,6 +32,8 @@ pub enum Command {
         #[command(flatten)]
         target: Target,
     },
+    /// Find the best settings of any command, in few runs
+    Tune(Box<TuneArgs>),
     /// Compare on a bundled example, in under a minute
     Demo {
         /// Print one JSON object

@@ -11,6 +11,7 @@ mod report;
 mod run;
 mod shell;
 mod streams;
+mod tune;
 mod words;
 
 use clap::Parser;
@@ -30,6 +31,7 @@ pub fn main() -> i32 {
         Command::Report(options) => report::report(&options),
         Command::History(arguments) => history::history(arguments),
         Command::Compare { options, target } => compare::compare(&options, &target.command),
+        Command::Tune(options) => tune::tune(&options),
         Command::Demo { json } => demo::demo(json),
         Command::SuperviseJob { order } => return trimtab_tune::supervisor::main(order.as_deref()),
     };

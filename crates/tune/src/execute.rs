@@ -18,6 +18,8 @@ use crate::workplace::Workplace;
 const CHECKED_BYTES: u64 = 4 << 30;
 /// How long the clean-up step may take once we have been asked to stop.
 const HURRIED_CLEAN_UP: Duration = Duration::from_secs(10);
+/// How long any other step may take, unless the measured one may take longer still.
+const UNTIMED_LIMIT: Duration = Duration::from_secs(3600);
 
 /// Why a job goes no further.
 enum Halt {
@@ -128,7 +130,7 @@ impl Steps<'_> {
         let Some(words) = words else { return Ok(None) };
         let (mut stdout, mut stderr) = (Recorder::default(), Recorder::default());
         let rules = Rules {
-            limit: if is_hurried { HURRIED_CLEAN_UP } else { Duration::MAX },
+            limit: if is_hurried { HURRIED_CLEAN_UP } else { self.job.limit.unwrap_or_default().max(UNTIMED_LIMIT) },
             leftovers: Leftovers::Spare,
             ignores_stop: is_hurried,
             stdout: &mut |bytes| stdout.add(bytes),

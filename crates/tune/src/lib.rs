@@ -2,12 +2,14 @@
 
 pub mod energy;
 mod execute;
+pub mod interval;
 pub mod job;
 pub mod local;
 pub mod process;
 mod recorder;
 pub mod replay;
 pub mod sameness;
+pub mod session;
 pub mod slurm;
 pub mod spec;
 pub mod supervisor;

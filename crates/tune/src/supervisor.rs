@@ -41,6 +41,10 @@ pub(crate) fn report(job: &Job, signals: &Signals) -> Report {
 fn serve_pipe(signals: &Signals) -> anyhow::Result<()> {
     let mut line = String::new();
     io::stdin().lock().read_line(&mut line)?;
+    // The tuner died before it had sent the job.
+    if !line.ends_with('\n') {
+        return Ok(());
+    }
     let job = serde_json::from_str(&line).context("cannot read the job")?;
     drop(line);
     // However the tuner ends, the kernel closes its end of the pipe.

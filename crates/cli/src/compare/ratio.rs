@@ -1,6 +1,7 @@
 //! The speed-up that paired runs show, and how sure it is.
 
 use serde::Serialize;
+use trimtab_tune::interval::Interval;
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Timing {
@@ -41,11 +42,7 @@ impl Ratio {
     /// Needs two pairs.
     pub fn of(stock: &[Timing], trimtab: &[Timing]) -> Option<Ratio> {
         let logs: Vec<_> = stock.iter().zip(trimtab).map(|(a, b)| (a.seconds / b.seconds).ln()).collect();
-        let (pairs, freedom) = (logs.len() as f64, logs.len().checked_sub(1).filter(|&n| n > 0)?);
-        let mean = logs.iter().sum::<f64>() / pairs;
-        let variance = logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / freedom as f64;
-        let margin = student_t(freedom) * (variance / pairs).sqrt();
-        let [low, estimate, high] = [mean - margin, mean, mean + margin].map(f64::exp);
+        let [low, estimate, high] = Interval::of(&logs)?.points().map(f64::exp);
 
         let bound = match [stock, trimtab].map(|side| side.iter().any(|run| run.timed_out)) {
             [false, false] => Bound::Exact,
@@ -60,15 +57,6 @@ impl Ratio {
         };
         Some(Ratio { estimate, low, high, bound, verdict })
     }
-}
-
-/// The 97.5th percentile of Student's t. Past the table, a series in 1/n is right to three figures.
-fn student_t(freedom: usize) -> f64 {
-    let n = freedom as f64;
-    [12.706, 4.303, 3.182, 2.776, 2.571]
-        .get(freedom - 1)
-        .copied()
-        .unwrap_or(1.96 + (2.372 + (2.823 + 2.556 / n) / n) / n)
 }
 
 #[cfg(test)]
@@ -90,7 +78,6 @@ mod tests {
         for (found, expected) in [(found.estimate, 4.0), (found.low, 4.0 / margin), (found.high, 4.0 * margin)] {
             assert!((found - expected).abs() < 1e-9);
         }
-        assert!([(6, 2.447), (10, 2.228), (120, 1.980)].iter().all(|&(n, t)| (student_t(n) - t).abs() < 0.002));
         assert!(ratio(&[1.0], &[1.0]).is_none());
     }
 

@@ -29,7 +29,7 @@ pub struct TuneArgs {
     #[command(flatten)]
     live: Live,
 
-    /// How many runs (40), how long (10m), or both (40,10m) [default: 100; 200 in a replay]
+    /// How many configs to try (40), how long in all (10m), or both (40,10m) [default: 100; 200 in a replay]
     #[arg(long, value_name = "RUNS|TIME", help_heading = SEARCH)]
     pub budget: Option<Budget>,
     /// model, exhaustive, random, individual, probabilistic, nelder-mead or gde3 [default: model]

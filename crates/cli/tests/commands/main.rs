@@ -11,3 +11,4 @@ mod real_state;
 mod report;
 mod run;
 mod sandbox;
+mod tune;
