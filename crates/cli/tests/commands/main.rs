@@ -12,3 +12,4 @@ mod report;
 mod run;
 mod sandbox;
 mod tune;
+mod tune_options;
