@@ -10,24 +10,33 @@ use crate::sampler::next_unseen;
 const GRIDS: [u32; 3] = [11, 101, 1001];
 
 pub(crate) struct Exhaustive {
+    /// `None` if no grid has an allowed config, or once the walk has given up in a long stretch without one. What is
+    /// allowed then lies elsewhere, and is drawn at random.
     walk: Option<Walk>,
 }
 
 impl Exhaustive {
     pub fn new(space: &Space) -> Exhaustive {
-        let mut walks = GRIDS.into_iter().map(|reals| space.walk(Order::Rising { reals }));
-        Exhaustive { walk: walks.find(|walk| matches!(walk.clone().advance(&mut { Walk::PATIENCE }), Step::Found(_))) }
+        for walk in GRIDS.map(|reals| space.walk(Order::Rising { reals })) {
+            match walk.clone().advance(&mut { Walk::PATIENCE }) {
+                Step::Found(_) => return Exhaustive { walk: Some(walk) },
+                Step::Paused => break,
+                Step::Finished => {}
+            }
+        }
+        Exhaustive { walk: None }
     }
 }
 
 impl Strategy for Exhaustive {
     fn propose(&mut self, ledger: &mut Ledger) -> Ask {
-        if let Some(config) = self.walk.as_mut().and_then(|walk| next_unseen(walk, |config| ledger.is_seen(config))) {
-            return Ask::Try(config);
+        match self.walk.as_mut().map(|walk| next_unseen(walk, |config| ledger.is_seen(config))) {
+            Some(Step::Found(config)) => Ask::Try(config),
+            Some(Step::Finished) => Ask::Done,
+            Some(Step::Paused) | None => {
+                self.walk = None;
+                ledger.any_unseen().map_or(Ask::Done, Ask::Try)
+            }
         }
-        self.walk = None;
-        // The walk may have given up in a stretch where nothing is allowed, with more beyond it.
-        let is_finite = ledger.space.combinations().is_some();
-        is_finite.then(|| ledger.any_unseen()).flatten().map_or(Ask::Done, Ask::Try)
     }
 }

@@ -30,15 +30,12 @@ impl Sampler {
         let rest = self.rest.as_mut()?;
         let (space, is_new) = (&self.space, |config: &Config| !is_seen(config));
         let even = |rng: &mut _| space.config_of(&values_near(space, &Config::new(), rng));
-        let shuffled = |seed| match space.walk(Order::Shuffled { seed }).advance(&mut { SHUFFLED_STEPS }) {
-            Step::Found(config) => Some(config),
-            Step::Paused | Step::Finished => None,
-        };
+        let shuffled = |seed| found(space.walk(Order::Shuffled { seed }).advance(&mut { SHUFFLED_STEPS }));
         let config = ((0..EVEN_DRAWS).find_map(|_| even(rng).filter(is_new)))
             .or_else(|| (0..SHUFFLED_WALKS).find_map(|_| shuffled(rng.random()).filter(is_new)))
             .or_else(|| (0..NUDGES).find_map(|_| nudged(space, self.found.choose(rng)?, rng).filter(is_new)))
             .or_else(|| Some(space.example().clone()).filter(is_new))
-            .or_else(|| next_unseen(rest, &is_seen));
+            .or_else(|| found(next_unseen(rest, &is_seen)));
         match &config {
             Some(config) => self.found.push(config.clone()),
             None => self.rest = None,
@@ -47,14 +44,20 @@ impl Sampler {
     }
 }
 
-/// The walk's next config that has not been seen.
-pub(crate) fn next_unseen(walk: &mut Walk, is_seen: impl Fn(&Config) -> bool) -> Option<Config> {
+/// Walks past the configs that have been seen.
+pub(crate) fn next_unseen(walk: &mut Walk, is_seen: impl Fn(&Config) -> bool) -> Step {
     loop {
         match walk.advance(&mut { Walk::PATIENCE }) {
             Step::Found(config) if is_seen(&config) => {}
-            Step::Found(config) => return Some(config),
-            Step::Paused | Step::Finished => return None,
+            step => return step,
         }
+    }
+}
+
+fn found(step: Step) -> Option<Config> {
+    match step {
+        Step::Found(config) => Some(config),
+        Step::Paused | Step::Finished => None,
     }
 }
 

@@ -55,7 +55,7 @@ impl Domain {
         let index = index.min(self.count().unwrap_or(1).saturating_sub(1));
         match self {
             Domain::Integers { low, step, .. } => Value::Int(low.wrapping_add_unsigned(index as u64 * step)),
-            Domain::Reals { low, .. } => Value::Real(*low),
+            Domain::Reals { low, .. } => real(*low),
             Domain::Ordered(values) | Domain::Categories(values) => values[index as usize].clone(),
         }
     }
@@ -79,12 +79,12 @@ impl Domain {
     pub fn at(&self, unit: f64) -> Value {
         let unit = if unit.is_nan() { 0.0 } else { unit.clamp(0.0, 1.0) };
         match *self {
-            Domain::Reals { low, .. } if unit == 0.0 => Value::Real(low),
-            Domain::Reals { high, .. } if unit == 1.0 => Value::Real(high),
+            Domain::Reals { low, .. } if unit == 0.0 => real(low),
+            Domain::Reals { high, .. } if unit == 1.0 => real(high),
             Domain::Reals { low, high, log } => {
                 let exact = if log { between(low.ln(), high.ln(), unit).exp() } else { between(low, high, unit) };
                 let scale = if log { exact.min(high - low) } else { high - low };
-                Value::Real(rounded(exact, scale).max(low).min(high))
+                real(rounded(exact, scale).max(low).min(high))
             }
             _ if unit == 1.0 => self.nth(u128::MAX),
             Domain::Integers { low, step, log: true, .. } => {
@@ -124,7 +124,7 @@ impl Domain {
     pub fn own(&self, value: &Value) -> Option<Value> {
         let number = |value: &Value| value.to_string().parse::<f64>().ok();
         let candidate = match self {
-            Domain::Reals { .. } => Value::Real(number(value)?),
+            Domain::Reals { .. } => real(number(value)?),
             _ if self.contains(value) => return Some(value.clone()),
             Domain::Integers { .. } => Value::parse(&number(value)?.to_string()),
             Domain::Ordered(values) | Domain::Categories(values) => {
@@ -174,6 +174,11 @@ impl Domain {
     }
 }
 
+/// Adding 0 turns -0 into 0, which would otherwise be two values.
+fn real(number: f64) -> Value {
+    Value::Real(number + 0.0)
+}
+
 fn between(low: f64, high: f64, unit: f64) -> f64 {
     low + (high - low) * unit
 }
@@ -182,8 +187,8 @@ fn between(low: f64, high: f64, unit: f64) -> f64 {
 fn rounded(value: f64, scale: f64) -> f64 {
     let exponent = scale.log10().floor() - 3.0;
     let whole = (value / 10f64.powf(exponent)).round();
-    // Powers of ten are exact up to 1e22. Adding 0 turns -0 into 0.
-    0.0 + if (-22.0..0.0).contains(&exponent) {
+    // Powers of ten are exact up to 1e22.
+    if (-22.0..0.0).contains(&exponent) {
         whole / 10f64.powf(-exponent)
     } else {
         format!("{whole}e{exponent}").parse().unwrap_or(value)

@@ -31,7 +31,7 @@ pub enum Order {
 /// Where a [`Walk`] has stopped.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
-    /// At the next allowed config. Only reals that round to the same value can make one come twice.
+    /// At the next allowed config. Only a shuffled walk over reals can come to one twice.
     Found(Config),
     /// It has used up its steps, and can go on.
     Paused,
@@ -113,7 +113,8 @@ impl Walk {
             Order::Rising { reals } => ((*reals).max(2).into(), 0),
             Order::Shuffled { seed } => (REAL_DRAWS, domain.index_of(&domain.at(draw(seed))).unwrap_or(0)),
         };
-        let count = if is_active { domain.count().unwrap_or(reals) } else { 1 };
+        let is_fixed = matches!(domain, Domain::Reals { low, high, .. } if low == high);
+        let count = if is_active && !is_fixed { domain.count().unwrap_or(reals) } else { 1 };
         let causes = when.iter().flat_map(|when| &when.reads).copied().collect();
         self.levels.push(Level { is_active, value: None, tried: 0, count, first, was_fruitful: false, causes });
     }
@@ -132,12 +133,17 @@ impl Walk {
         let (domain, level) = (&self.space.parameters()[index].domain, &mut self.levels[index]);
         let Level { tried, count, first, .. } = *level;
         level.tried += 1;
-        level.value = level.is_active.then(|| match (domain, &mut self.order) {
-            (Domain::Reals { .. }, Order::Rising { .. }) => domain.at(tried as f64 / (count - 1) as f64),
+        let value = level.is_active.then(|| match (domain, &mut self.order) {
+            (Domain::Reals { .. }, Order::Rising { .. }) => domain.at(tried as f64 / (count - 1).max(1) as f64),
             (Domain::Reals { .. }, Order::Shuffled { seed }) => domain.at(draw(seed)),
             (_, Order::Rising { .. }) => domain.nth(tried),
             (_, Order::Shuffled { .. }) => domain.nth((first + tried * (STRIDE % count)) % count),
         });
+        // A narrow range has fewer reals than the grid has places, and repeats would multiply from level to level.
+        if tried > 0 && value == level.value {
+            return false;
+        }
+        level.value = value;
         let constraints = &self.space.rules.constraints;
         let Some(broken) = constraints.iter().position(|it| it.reads.contains(&index) && !self.may_hold(it)) else {
             return true;
