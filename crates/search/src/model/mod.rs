@@ -10,7 +10,9 @@ mod gaussian;
 mod grid;
 mod history;
 mod prior;
+mod rounds;
 mod targets;
+mod unseen;
 mod untried;
 
 use std::collections::{HashMap, HashSet};
@@ -27,6 +29,8 @@ use self::gaussian::{Input, Kernel};
 use self::grid::{Grid, Point};
 use self::history::History;
 use self::prior::{Facts, Prior};
+use self::rounds::Rounds;
+use self::unseen::Unseen;
 use self::untried::Untried;
 use crate::{Ask, Search, Setup};
 
@@ -38,6 +42,8 @@ const LED_BY_HISTORY: usize = 8;
 const MOST_MODELLED: usize = 160;
 /// It allows for this many of the latest asks that have not been answered.
 const MOST_PENDING: usize = 64;
+/// After this many trials, switches and categories are given the values that they have not had yet.
+const LEFT_TO_CHANCE: usize = 6;
 
 struct Trial {
     point: Point,
@@ -60,8 +66,10 @@ pub struct ModelSearch {
     start: Option<Config>,
     history: History,
     exclusions: Exclusions,
+    unseen: Unseen,
     untried: Untried,
     kernel: Kernel,
+    rounds: Rounds,
     /// Every point that was asked for or told.
     tried: HashSet<Point>,
     pending: Vec<Point>,
@@ -88,11 +96,13 @@ impl ModelSearch {
             start: setup.start.filter(|start| grid.space.allows(start)),
             history: History::new(&setup.history, &grid, objectives, &mut rng),
             exclusions: Exclusions::new(kinds().map(|k| matches!(k, Feature::Identity | Feature::Quirk)).collect()),
+            unseen: Unseen::new(&grid),
             untried: Untried::new(&grid, &mut rng),
             kernel: Kernel::new(
                 grid.features.iter().map(|&(kind, axis)| (kind, grid.axes[axis].liking_for_powers())),
                 grid.axes.len(),
             ),
+            rounds: Rounds::default(),
             tried: HashSet::new(),
             pending: Vec::new(),
             trials: Vec::new(),
@@ -117,7 +127,16 @@ impl ModelSearch {
                 return Some(point);
             }
         }
-        if self.trials.len() < FIRST_DRAWS && self.history.len() == 0 {
+        if self.trials.len() >= LEFT_TO_CHANCE {
+            let latest: Vec<&Point> = self.trials.iter().rev().take(6).map(|trial| &trial.point).collect();
+            if let Some(point) = self.unseen.propose(&self.grid, &latest, &self.pending, &self.tried, &mut self.rng) {
+                return Some(point);
+            }
+        }
+        if self.objectives == 1 {
+            self.rounds.review(self.trials.iter().map(|trial| &trial.outcome));
+        }
+        if self.trials.len() < self.rounds.first + FIRST_DRAWS && (self.rounds.first > 0 || self.history.len() == 0) {
             self.draw_candidates();
         } else if self.rated_with != Some(self.pending.len()) || (streak > 0 && streak.is_multiple_of(16)) {
             self.rate_candidates();
@@ -133,11 +152,11 @@ impl ModelSearch {
     /// Before there is enough to model, a candidate is the better for being unlike those tried.
     fn draw_candidates(&mut self) {
         let mut pool = Pool::new(&self.grid, &self.exclusions, &self.tried, &mut self.rng);
-        pool.add_random(4);
+        pool.add_random(24);
         let earlier = || self.trials.iter().map(|trial| &trial.point).chain(self.pending.iter().take(MOST_PENDING));
         let rate = |(point, features): (Point, _)| {
             let shared = earlier().map(|other| other.iter().zip(&point).filter(|(a, b)| a == b).count()).sum::<usize>();
-            Candidate { promise: -0.2 * shared as f64, point, features }
+            Candidate { promise: -0.2 * shared as f64 / (self.trials.len() as f64 / 10.0).max(1.0), point, features }
         };
         self.candidates = pool.take().into_iter().map(rate).collect();
     }
@@ -146,7 +165,9 @@ impl ModelSearch {
     fn modelled_trials(&mut self) -> (Vec<usize>, Vec<f64>) {
         // Each ask aims at another part of the Pareto front.
         let weights: Vec<f64> = (0..self.objectives).map(|_| 1e-6 - (1.0 - self.rng.random::<f64>()).ln()).collect();
-        let outcomes: Vec<&Outcome> = self.trials.iter().map(|trial| &trial.outcome).collect();
+        // Most turns see only the present round. The rest go on polishing the best of all.
+        let first = if (self.trials.len() + self.pending.len()).is_multiple_of(5) { 0 } else { self.rounds.first };
+        let outcomes: Vec<&Outcome> = self.trials[first..].iter().map(|trial| &trial.outcome).collect();
         let targets = targets::targets(&outcomes, &weights);
         let mut order: Vec<usize> = (0..targets.len()).collect();
         order.sort_by(|&a, &b| targets[a].total_cmp(&targets[b]));
@@ -159,7 +180,7 @@ impl ModelSearch {
             order.sort_by(|&a, &b| targets[a].total_cmp(&targets[b]));
         }
         let targets = targets::standardised(order.iter().map(|&index| targets[index]).collect());
-        (order, targets)
+        (order.into_iter().map(|index| first + index).collect(), targets)
     }
 
     fn rate_candidates(&mut self) {
@@ -242,6 +263,7 @@ impl Search for ModelSearch {
             None if *outcome == Outcome::Excluded => return self.exclusions.exclude(features),
             None => {
                 self.exclusions.allow(features.clone());
+                self.unseen.see(&point);
                 self.trial_of.insert(point.clone(), self.trials.len());
                 let facts = Facts::new(&point, features, &self.history);
                 self.trials.push(Trial { point, facts, outcome: outcome.clone() });
