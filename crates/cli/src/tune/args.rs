@@ -16,7 +16,7 @@ const SEARCH: &str = "The search";
 const RESULT: &str = "Results and history";
 
 const EXAMPLES: &str = "Examples:
-  trimtab tune -p block=16,32,64 -p n=1..64 --budget 40 -- ./app --block {block} -n {n}
+  trimtab tune -p block=16,32,64 -p k=1..64 --budget 40 -- ./app --block {block} -k {k}
   trimtab tune trimtab.toml
   trimtab tune --replay table.csv.gz --budget 200 --seed 1 --json";
 
@@ -89,7 +89,7 @@ struct Live {
     #[arg(long, value_name = "CMD", help_heading = SPACE)]
     baseline: Option<String>,
 
-    /// Set a variable, as in OMP_NUM_THREADS={n}; NAME alone means NAME={NAME}
+    /// Set a variable, as in OMP_NUM_THREADS={threads}; NAME alone means NAME={NAME}
     #[arg(long, short, value_name = "NAME=TEXT", help_heading = TRIAL)]
     env: Vec<String>,
     /// Start this many MPI processes: a number or a parameter
