@@ -91,7 +91,7 @@ fn ranges_may_span_a_whole_type_or_be_spent() {
         assert!(collect(0..=u8::MAX, |i| i).into_iter().eq(0..=u8::MAX));
         assert!(collect(i8::MIN..=i8::MAX, |i| i).into_iter().eq(i8::MIN..=i8::MAX));
         assert!(collect(i16::MIN..=i16::MAX, |i| i).into_iter().eq(i16::MIN..=i16::MAX));
-        assert_eq!(collect(spent.clone(), |i| i), []);
+        assert_eq!(collect(spent.clone(), |i| i), [0u8; 0]);
     });
 }
 
