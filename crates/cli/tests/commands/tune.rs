@@ -125,7 +125,7 @@ fn tuners_of_one_study_take_turns() {
     };
     let outputs = [0; 4].map(start).map(|child| child.wait_with_output().unwrap());
     assert!(outputs.iter().all(|output| output.status.success() && output.stdout == outputs[0].stdout));
-    assert_eq!(runs(&sandbox).len(), 16);
+    assert_eq!(runs(&sandbox).len(), 20);
 }
 
 #[test]

@@ -22,6 +22,8 @@ const FIRST_LOOK: usize = 5;
 const LAST_LOOK: usize = 10;
 /// Where time runs out sooner, this many pairs still make a test.
 const FEWEST_PAIRS: usize = 3;
+/// A coarse number can agree with itself by chance, so a cost is exact only after this many more runs of each side.
+const EXACT_ROUNDS: usize = 3;
 /// How many winners may fail when they are run again before the baseline is kept.
 const MOST_ATTEMPTS: usize = 4;
 const MOST_FRONT_MEMBERS: usize = 12;
@@ -52,7 +54,7 @@ pub fn expected_seconds(bench: &Bench) -> f64 {
     let baseline = ledger.controls().last().map_or(0.0, Evaluation::took);
     let best = bench.leader.map_or(baseline, |(place, _)| ledger.evaluations[place].took());
     if ledger.all_repeat() {
-        return 3.0 * best;
+        return (EXACT_ROUNDS + 1) as f64 * best + EXACT_ROUNDS as f64 * baseline;
     }
     // With nothing to confirm yet, the time is better spent on looking.
     if bench.leader.zip(ledger.baseline(0)).is_none_or(|((_, cost), baseline)| cost >= baseline) {
@@ -190,17 +192,19 @@ impl Jury<'_, '_> {
 
         if self.bench.ledger.all_repeat() {
             // No pair has these rounds, so the runs are not used twice if the cost turns out to vary.
-            let reruns = [LAST_LOOK, LAST_LOOK + 1].map(|round| (stage(round, false), &config));
+            let rounds = LAST_LOOK..LAST_LOOK + EXACT_ROUNDS;
+            let both = |round| [(stage(round, false), &config), (stage(round, true), &plan.baseline)];
+            let reruns: Vec<_> = rounds.flat_map(both).collect();
             self.bench.measure(&reruns)?;
             let ledger = &self.bench.ledger;
-            let again = reruns.map(|(stage, config)| ledger.find(stage, config).and_then(|again| ledger.costs(again)));
-            if again.contains(&None) {
+            let again = |&(stage, config): &(Stage, &Config)| ledger.costs(ledger.find(stage, config)?);
+            if reruns.iter().any(|rerun| !rerun.0.is_baseline() && again(rerun).is_none()) {
                 return Ok(None);
             }
-            // A coarse clock can agree with itself once by chance.
-            if again.iter().all(|again| *again == ledger.costs(&ledger.evaluations[rival])) {
-                let control = ledger.controls().find(|control| control.has_costs());
-                return decide(Verdict::Exact, control.map(|control| (control.place, rival)).into_iter().collect());
+            let control = ledger.controls().find(|control| control.has_costs()).expect("the baseline has a cost");
+            let first = |stage: Stage| if stage.is_baseline() { control } else { &ledger.evaluations[rival] };
+            if reruns.iter().all(|rerun| again(rerun) == ledger.costs(first(rerun.0))) {
+                return decide(Verdict::Exact, vec![(control.place, rival)]);
             }
         }
 

@@ -56,6 +56,6 @@ fn an_exact_objective_wastes_no_runs_whatever_its_sign() {
         world.size = Box::new(move |call| offset + (call.x - 20).abs() as f64);
         let findings = world.tune();
         assert_eq!((findings.verdict, findings.winner().map(x)), (Verdict::Exact, Some(20)));
-        assert_eq!((findings.best_costs(), world.stored.len()), (Some(vec![offset]), 34));
+        assert_eq!((findings.best_costs(), world.stored.len()), (Some(vec![offset]), 38));
     }
 }

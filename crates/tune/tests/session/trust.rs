@@ -1,8 +1,10 @@
 //! How often the verdict is right, with 5% noise and a drift of 20%. `--nocapture` shows the counts.
 
+use std::cell::RefCell;
+
 use trimtab_tune::session::{Findings, Verdict};
 
-use crate::world::{Call, World, x};
+use crate::world::{Call, SIZE, World, x};
 
 /// 40 trials of 40 configs, on one slot for odd seeds and four for even ones.
 fn searches(count: u64, seconds: fn(Call) -> f64) -> impl Iterator<Item = Findings> {
@@ -14,6 +16,20 @@ fn identical_candidates_rarely_give_a_winner() {
     let false_winners = searches(1000, |_| 1.0).filter(|findings| findings.winner().is_some()).count();
     println!("{false_winners} false winners in 1000");
     assert!(false_winners <= 50, "{false_winners}");
+}
+
+#[test]
+fn a_coarse_noisy_number_is_rarely_taken_for_exact() {
+    let verdict = |seed| {
+        let (mut world, random) = (World::new(8, 8, seed, |_| 1.0), RefCell::new(fastrand::Rng::with_seed(seed)));
+        world.plan.aims = vec![SIZE];
+        world.size = Box::new(move |_| if random.borrow_mut().u8(..3) == 0 { 10.0 } else { 11.0 });
+        world.tune().verdict
+    };
+    let verdicts: Vec<_> = (0..1000).map(verdict).collect();
+    let [exact, better] = [Verdict::Exact, Verdict::Better].map(|of| verdicts.iter().filter(|&&it| it == of).count());
+    println!("{exact} falsely exact and {better} falsely better in 1000");
+    assert!(exact <= 10 && exact + better <= 50, "{exact} {better}");
 }
 
 #[test]
