@@ -12,12 +12,14 @@ use crate::ledger::Score;
 const LEAST_TRIALS: usize = 6;
 /// How many trials must be left over to judge a fit by.
 const LEAST_SPARE: usize = 3;
+/// By how much, in twice the log-likelihood, a parameter must beat every other that could take its place.
+const LEAST_LEAD: f64 = 4.0;
 const MOST_GROUPS: usize = 8;
 const SWEEPS: usize = 20;
 
 /// The parameters that measurably change the first cost, with their shares of the variation that they explain, largest
-/// first. The shares add up to 1, and it is empty if too little is known. A parameter that matters only together with
-/// another is missed.
+/// first. It is empty if too little is known, and ends before the first parameter that the trials cannot tell from
+/// another. A parameter that matters only together with another is missed.
 pub fn importance(space: &Space, trials: &[(Config, Outcome)]) -> Vec<(String, f64)> {
     let latest: BTreeMap<&Config, Score> =
         trials.iter().map(|(config, outcome)| (config, Score::of(outcome))).collect();
@@ -40,6 +42,9 @@ pub fn importance(space: &Space, trials: &[(Config, Outcome)]) -> Vec<(String, f
 
     let mut waiting: Vec<Effect> = space.parameters().iter().map(|it| Effect::new(it, &configs)).collect();
     waiting.retain(|effect| effect.freedom() > 0);
+    if configs.len() < 2 * waiting.len() + LEAST_SPARE {
+        return Vec::new();
+    }
     let price_of_choice = 2.0 * (waiting.len() as f64).ln();
     let mut fitted: Vec<Effect> = Vec::new();
     loop {
@@ -57,14 +62,30 @@ pub fn importance(space: &Space, trials: &[(Config, Outcome)]) -> Vec<(String, f
             Some((index, merit)) if merit > 0.0 => fitted.push(waiting.remove(index)),
             _ => break,
         }
-        for _ in 0..SWEEPS {
-            fitted.iter_mut().for_each(|effect| effect.refit(&mut residuals));
-        }
+        settle(&mut fitted, &mut residuals);
     }
+    fitted.sort_by(|a, b| b.variation().total_cmp(&a.variation()));
+
+    let spare = configs.len() - 1 - fitted.iter().map(Effect::freedom).sum::<usize>();
+    let could_replace = |index: usize, rival: &Effect| {
+        let (mut swapped, mut after) = (fitted.clone(), residuals.clone());
+        std::mem::replace(&mut swapped[index], rival.clone()).withdraw(&mut after);
+        settle(&mut swapped, &mut after);
+        let ratio = squares(&after).max(rounding) / squares(&residuals).max(rounding);
+        let extra = rival.freedom() as f64 - fitted[index].freedom() as f64;
+        let is_affordable = extra + LEAST_SPARE as f64 <= spare as f64;
+        is_affordable && (spare as f64 - extra / 2.0) * ratio.ln() + 2.0 * extra < LEAST_LEAD
+    };
     let total: f64 = fitted.iter().map(Effect::variation).sum();
-    let mut shares: Vec<_> = fitted.iter().map(|effect| (effect.name.to_owned(), effect.variation() / total)).collect();
-    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
-    shares
+    let sure = (0..fitted.len()).take_while(|&index| !waiting.iter().any(|rival| could_replace(index, rival)));
+    sure.map(|index| (fitted[index].name.to_owned(), fitted[index].variation() / total)).collect()
+}
+
+/// Fits the effects jointly.
+fn settle(effects: &mut [Effect], residuals: &mut [f64]) {
+    for _ in 0..SWEEPS {
+        effects.iter_mut().for_each(|effect| effect.refit(residuals));
+    }
 }
 
 /// What one parameter adds to the cost: a level for each group of trials with like values.
@@ -113,6 +134,13 @@ impl<'a> Effect<'a> {
             let mean = group.iter().map(|&trial| residuals[trial]).sum::<f64>() / group.len() as f64;
             group.iter().for_each(|&trial| residuals[trial] -= mean);
             *level += mean;
+        }
+    }
+
+    /// Gives back all that it has taken over.
+    fn withdraw(self, residuals: &mut [f64]) {
+        for (group, level) in self.groups.iter().zip(self.levels) {
+            group.iter().for_each(|&trial| residuals[trial] += level);
         }
     }
 

@@ -121,6 +121,29 @@ fn importance_names_only_what_matters() {
     assert!(importance(&setup.space, &trials[..4]).is_empty());
 }
 
+/// The parameters that are named after a random search in which the cost is one more than `p0`.
+fn named(setup: &Setup, budget: usize) -> Vec<String> {
+    let outcome = |config: &Config| Outcome::Costs(vec![1.0 + config["p0"].number().unwrap()]);
+    let configs = run(Method::Random, setup, budget, measured).0;
+    let trials: Vec<_> = configs.iter().map(|config| (config.clone(), outcome(config))).collect();
+    importance(&setup.space, &trials).into_iter().map(|(name, _)| name).collect()
+}
+
+#[test]
+fn importance_needs_more_trials_for_more_parameters() {
+    for seed in 0..20 {
+        let setup = Setup { seed, ..setup(10, 1, None, "true") };
+        assert_eq!(named(&setup, 8), [""; 0]);
+        assert_eq!(named(&setup, 30), ["p0"]);
+    }
+}
+
+#[test]
+fn importance_does_not_choose_between_parameters_that_moved_together() {
+    assert_eq!(named(&setup(4, 3, None, "p0 == p1"), 40), [""; 0]);
+    assert_eq!(named(&setup(4, 3, None, "p2 == p1"), 40), ["p0"]);
+}
+
 #[test]
 fn individual_search_carries_the_kept_values_on() {
     let mut setup = setup(3, 4, None, "true");
