@@ -1,7 +1,9 @@
 //! What a study comes to.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 use serde::Serialize;
 use trimtab_space::params::Config;
 
@@ -26,7 +28,8 @@ pub struct Summary {
 pub struct Ranked {
     /// The config.
     pub config: Config,
-    /// Its first cost: the mean over inputs of its mean on each.
+    /// Its first cost: the mean over inputs of its mean on each. The mean over inputs is geometric if all the
+    /// study's costs have one sign, as in the tuner.
     pub cost: f64,
     /// How many finished trials that is from.
     pub runs: u64,
@@ -44,24 +47,59 @@ impl Store {
     /// before the rest, so that one lucky run is not taken for the best.
     pub fn best(&self, study: StudyId, count: u32) -> Result<Vec<Ranked>> {
         let sql = r#"
-            WITH by_input AS (
-                SELECT config, avg(cost) AS mean, count(cost) AS runs, max(outcome = '"failed"') AS failed,
-                    max(role = 'baseline') AS baseline, max(role = 'confirm') AS confirmed
-                FROM trial WHERE study = ?1 GROUP BY config, input)
-            SELECT config, avg(mean), sum(runs), max(baseline) FROM by_input GROUP BY config
-            HAVING NOT max(failed)
-                AND count(mean) = (SELECT count(DISTINCT input) FROM trial WHERE study = ?1 AND cost IS NOT NULL)
-                AND count(mean) > 0
-            ORDER BY max(confirmed OR baseline AND EXISTS (SELECT 1 FROM trial WHERE study = ?1 AND role = 'confirm'))
-                DESC, avg(mean), config
-            LIMIT ?2"#;
-        let ranked = |row: &rusqlite::Row| {
-            let (config, cost, runs, is_baseline): (String, _, i64, _) = row.try_into()?;
-            Ok(Ranked { config: serde_json::from_str(&config)?, cost, runs: runs as u64, is_baseline })
+            SELECT config, avg(cost), count(cost), max(outcome = '"failed"'), max(role = 'baseline'),
+                max(role = 'confirm')
+            FROM trial WHERE study = ?1 GROUP BY config, input"#;
+        let overall = "SELECT count(DISTINCT input), coalesce(min(cost) > 0 OR max(cost) < 0, 0)
+                       FROM trial WHERE study = ?1 AND cost IS NOT NULL";
+        let (tallies, inputs, has_one_sign) = self.database.read(|connection| {
+            let mut tallies = BTreeMap::<String, Tally>::new();
+            let mut statement = connection.prepare_cached(sql)?;
+            for row in statement.query_map([study.0], |row| row.try_into())? {
+                let (config, mean, runs, failed, baseline, confirmed): (_, Option<f64>, i64, bool, bool, bool) = row?;
+                let tally = tallies.entry(config).or_default();
+                tally.means.extend(mean);
+                tally.runs += runs as u64;
+                tally.has_failed |= failed;
+                tally.is_baseline |= baseline;
+                tally.is_confirmed |= confirmed;
+            }
+            let (inputs, has_one_sign): (i64, bool) =
+                connection.prepare_cached(overall)?.query_row([study.0], |row| row.try_into())?;
+            Ok((tallies, inputs.max(1) as usize, has_one_sign))
+        })?;
+
+        let any_confirmed = tallies.values().any(|tally| tally.is_confirmed);
+        let is_behind = |tally: &Tally| !(tally.is_confirmed || tally.is_baseline && any_confirmed);
+        let finished = tallies.iter().filter(|(_, tally)| !tally.has_failed && tally.means.len() == inputs);
+        let mut order: Vec<_> =
+            finished.map(|(config, tally)| (config, tally, mean(&tally.means, has_one_sign))).collect();
+        order.sort_by(|a, b| is_behind(a.1).cmp(&is_behind(b.1)).then(a.2.total_cmp(&b.2)));
+        let ranked = |(config, tally, cost): (&String, &Tally, f64)| {
+            Ok(Ranked { config: serde_json::from_str(config)?, cost, runs: tally.runs, is_baseline: tally.is_baseline })
         };
-        self.database.read(|connection| {
-            connection.prepare_cached(sql)?.query_and_then(params![study.0, count], ranked)?.collect()
-        })
+        order.into_iter().take(count as usize).map(ranked).collect()
+    }
+}
+
+/// One config's trials.
+#[derive(Default)]
+struct Tally {
+    /// For each input that it finished on.
+    means: Vec<f64>,
+    runs: u64,
+    has_failed: bool,
+    is_baseline: bool,
+    is_confirmed: bool,
+}
+
+/// Of at least one cost. The geometric mean keeps their sign, and of equal costs it is that very number.
+fn mean(costs: &[f64], is_geometric: bool) -> f64 {
+    let count = costs.len() as f64;
+    if is_geometric {
+        costs[0] * (costs.iter().map(|cost| cost.abs().ln() - costs[0].abs().ln()).sum::<f64>() / count).exp()
+    } else {
+        costs.iter().sum::<f64>() / count
     }
 }
 

@@ -13,18 +13,36 @@ fn the_best_config_ran_on_every_input_and_never_failed() {
         on("small", trial(1, 0.1)),
         on("small", trial(2, 1.0)),
         on("small", trial(2, 3.0)),
-        on("large", trial(2, 10.0)),
+        on("large", trial(2, 18.0)),
         on("small", trial(3, 0.2)),
         on("large", trial(3, 0.2)),
         on("large", Trial::new(config(3), Outcome::Failed)),
-        on("small", trial(4, 4.0)),
+        on("small", trial(4, 4.9)),
         on("large", trial(4, 10.0)),
     ];
     let study = history.study(&key("app", "here"), &["time"], &trials);
-    let best = || history.store.best(study, 9).unwrap().into_iter().map(|it| (it.config, it.cost)).collect::<Vec<_>>();
+    let best =
+        || history.store.best(study, 9).unwrap().into_iter().map(|it| (it.config, it.cost as f32)).collect::<Vec<_>>();
     assert_eq!(best(), [(config(2), 6.0), (config(4), 7.0)]);
     history.store.add(study, &Trial { role: Role::Confirm, ..on("large", trial(4, 10.0)) }).unwrap();
     assert_eq!(best(), [(config(4), 7.0), (config(2), 6.0)]);
+}
+
+#[test]
+fn inputs_count_by_ratio_where_costs_have_one_sign() {
+    let cases = [
+        ([[1.0, 100.0], [4.0, 64.0]], [(0, 10.0), (1, 16.0)]),
+        ([[-1.0, -100.0], [-4.0, -64.0]], [(1, -16.0), (0, -10.0)]),
+        ([[0.0, 100.0], [4.0, 64.0]], [(1, 34.0), (0, 50.0)]),
+        ([[-1.0, -3.0], [4.0, 64.0]], [(0, -2.0), (1, 34.0)]),
+    ];
+    for (costs, expected) in cases {
+        let history = History::new();
+        let on = |x, input: usize| Trial { input: input.to_string(), ..trial(x, costs[x as usize][input]) };
+        let study = history.study(&key("app", "here"), &["time"], &[on(0, 0), on(0, 1), on(1, 0), on(1, 1)]);
+        let best = history.store.best(study, 9).unwrap().into_iter().map(|it| (it.config, it.cost as f32));
+        assert_eq!(best.collect::<Vec<_>>(), expected.map(|(x, cost)| (config(x), cost)));
+    }
 }
 
 #[test]
