@@ -39,6 +39,8 @@ pub fn tune(options: &TuneArgs) -> Result<i32> {
     }
     let signals = Signals::catch()?;
     let status = search(options, &spec, &signals).and_then(|findings| report(options, &spec, &findings));
+    // Dropping it notes how the trials left their files, and a signal would skip that.
+    drop(spec);
     signals.die_if_caught();
     status
 }

@@ -13,6 +13,11 @@ pub fn of_bytes(bytes: &[u8]) -> String {
     format!("{:032x}", XxHash3_128::oneshot(bytes))
 }
 
+/// `None` if there is no such file.
+pub fn of_path(path: &Path, limit: u64) -> Option<String> {
+    path.metadata().ok().filter(Metadata::is_file).map(|facts| of_file(path, &facts, limit))
+}
+
 /// A file of up to `limit` bytes is known by its contents. A longer or unreadable one is known by its size, its time
 /// of change and, if possible, three samples.
 pub fn of_file(path: &Path, facts: &Metadata, limit: u64) -> String {

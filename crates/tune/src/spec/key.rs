@@ -8,7 +8,7 @@ use serde_json::json;
 use trimtab_store::{About, Key};
 
 use super::named::{Role, is_binary, is_executable};
-use super::written::{Suspicion, Watched};
+use super::written::Suspicion;
 use super::{Place, Spec, digest};
 
 /// How much of one file is read, and of all together. Longer files are known by their size and time.
@@ -33,21 +33,18 @@ impl Spec {
     /// that trials write.
     pub fn key(&self) -> Result<Key> {
         let settings = digest::of_bytes(&serde_json::to_vec(&self.settings())?);
-        let frozen = self.written.recall(self.recipe.memory.as_ref().map(|directory| directory.join(&settings)));
+        self.written.recall(self.recipe.memory.as_ref().map(|directory| directory.join(&settings)));
         let files = self.files();
         let limit = FILE_BYTES.min(TOTAL_BYTES / (self.names().len() + self.recipe.sources.len()).max(1) as u64);
-        let (mut programs, mut data, mut watched) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut programs, mut data) = (Vec::new(), Vec::new());
         for (path, Use { is_program, suspicion }) in files {
             let name = path.to_string_lossy().into_owned();
-            let digest = frozen.get(&name).filter(|_| suspicion.is_some()).cloned().unwrap_or_else(|| {
-                let facts = path.metadata().ok().filter(|facts| facts.is_file());
-                let digest = facts.map(|facts| digest::of_file(&path, &facts, limit));
-                watched.extend(suspicion.map(|suspicion| Watched::new(path, digest.clone(), suspicion)));
-                digest
-            });
+            let digest = match suspicion {
+                Some(suspicion) => self.written.watch(path, limit, suspicion),
+                None => digest::of_path(&path, limit),
+            };
             if is_program { &mut programs } else { &mut data }.extend(digest.map(|digest| (name, digest)));
         }
-        self.written.watch(watched);
         // By contents alone, so that a copy of a program elsewhere is the same build.
         let programs: Vec<_> = programs.into_iter().map(|(_, digest)| digest).collect();
         Ok(Key {

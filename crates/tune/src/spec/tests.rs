@@ -208,8 +208,10 @@ fn files_that_trials_write_leave_the_key_alone() {
     ["data", "log"].iter().for_each(|name| project.write(name, "1"));
     let spec = project.spec(toml);
     let key = spec.key().unwrap();
-    ["log", "new"].iter().for_each(|name| project.write(name, "written"));
-    spec.costs(&spec.baseline, &printing("")).unwrap();
+    for text in ["written", "written again"] {
+        ["log", "new"].iter().for_each(|name| project.write(name, text));
+        spec.costs(&spec.baseline, &printing("")).unwrap();
+    }
     assert_eq!(project.key(toml), key);
     // An edit while the search runs is the user's.
     project.write("data", "edited");
@@ -224,6 +226,60 @@ fn files_that_trials_write_leave_the_key_alone() {
         spec.costs(&spec.baseline, &printing("")).unwrap();
     }
     assert_ne!(project.key(toml), key);
+}
+
+/// A search in which `d` is saved with each of `texts` in turn, one for each trial.
+fn search_saving(project: &Project, texts: &[&str]) -> (Spec, trimtab_store::Key) {
+    let spec = project.spec(NAMING_D);
+    let key = spec.key().unwrap();
+    for text in texts {
+        spec.baseline_job(0, 0).unwrap();
+        // A new inode, so that the stamp changes however coarse the clock is.
+        project.write("saved", text);
+        fs::rename(project.0.path().join("saved"), project.0.path().join("d")).unwrap();
+        spec.costs(&spec.baseline, &printing("")).unwrap();
+    }
+    (spec, key)
+}
+
+const NAMING_D: &str = "command = './app {n} d'\nparameters.n = '1..4'";
+
+#[test]
+fn an_edit_is_noticed_in_a_file_that_trials_touch_or_rewrite() {
+    for (exists, texts) in [(true, ["1", "1"]), (true, ["2", "2"]), (true, ["2", "3"]), (false, ["", ""])] {
+        let project = Project::new();
+        if exists {
+            project.write("d", "1");
+        }
+        let (_, key) = search_saving(&project, &texts);
+        assert_eq!(project.key(NAMING_D), key, "{texts:?}");
+        project.write("d", "edited");
+        assert_ne!(project.key(NAMING_D), key, "{texts:?}");
+    }
+}
+
+#[test]
+fn a_single_change_is_the_users() {
+    for texts in [&["edited"][..], &["1", "1", "edited", "edited"]] {
+        let project = Project::new();
+        project.write("d", "1");
+        let (_, key) = search_saving(&project, texts);
+        assert_ne!(project.key(NAMING_D), key, "{texts:?}");
+    }
+}
+
+#[test]
+fn after_a_kill_only_a_file_that_trials_made_may_differ() {
+    for exists in [false, true] {
+        let project = Project::new();
+        if exists {
+            project.write("d", "1");
+        }
+        let (spec, key) = search_saving(&project, &["2", "3"]);
+        std::mem::forget(spec);
+        project.write("d", "half written");
+        assert_eq!(project.key(NAMING_D) == key, !exists);
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Tells the files that a command writes from those it reads, by watching them between trials.
 //!
 //! Both are mere words on its command line, but only a change to what it reads makes old trials stale. A file that is
-//! seen to be written keeps, in every later key, the digest that it had before.
+//! seen to be written keeps, in later keys, the digest that it had before, for as long as it stays as the trials left it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,15 +10,28 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// The digests of written files before any trial. `None` for one that did not exist.
-pub type Frozen = BTreeMap<String, Option<String>>;
+use serde::{Deserialize, Serialize};
+
+use super::digest;
+
+/// `None` for a file that does not exist.
+type Digest = Option<String>;
+
+/// What is remembered of a file that the trials write.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Frozen {
+    before: Digest,
+    left: Digest,
+    /// Its search is running or was killed, so a trial may have written it since.
+    is_open: bool,
+}
 
 /// How readily a change is put down to the trials, and not to the user.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Suspicion {
     /// At any change: a build may make it.
     Built,
-    /// If it changes in the first trial, or twice.
+    /// If it changes in the first trial and is then written again, or if it changes twice.
     Data,
     /// If it changes twice.
     Program,
@@ -27,17 +40,34 @@ pub enum Suspicion {
 type Stamp = Option<(u64, u64, i64, i64)>;
 
 /// A file that the trials may or may not write.
-pub struct Watched {
+struct Watched {
     path: PathBuf,
-    digest: Option<String>,
+    limit: u64,
     suspicion: Suspicion,
     stamp: Stamp,
+    /// Its digest in the key.
+    before: Digest,
+    now: Digest,
     has_changed: bool,
+    has_changed_in_first_trial: bool,
+    is_written: bool,
 }
 
 impl Watched {
-    pub fn new(path: PathBuf, digest: Option<String>, suspicion: Suspicion) -> Watched {
-        Watched { stamp: stamp(&path), path, digest, suspicion, has_changed: false }
+    fn look(&mut self, is_first_trial: bool) {
+        let stamp = stamp(&self.path);
+        if stamp == self.stamp {
+            return;
+        }
+        self.stamp = stamp;
+        // One change alone may be the user's.
+        self.is_written |= self.suspicion == Suspicion::Data && self.has_changed_in_first_trial && !is_first_trial;
+        let now = digest::of_path(&self.path, self.limit);
+        if now != self.now {
+            self.is_written |= self.before.is_none() || self.has_changed || self.suspicion == Suspicion::Built;
+            self.has_changed_in_first_trial |= is_first_trial;
+            (self.now, self.has_changed) = (now, true);
+        }
     }
 }
 
@@ -47,46 +77,62 @@ pub struct Written(Mutex<State>);
 #[derive(Default)]
 struct State {
     memo: Option<PathBuf>,
-    frozen: Frozen,
+    frozen: BTreeMap<String, Frozen>,
     watched: Vec<Watched>,
     has_seen_a_trial: bool,
 }
 
 impl Written {
-    /// What this process has seen, and earlier ones that kept the same `memo`.
-    pub fn recall(&self, memo: Option<PathBuf>) -> Frozen {
+    /// Starts a watch, with what earlier processes that kept the same `memo` have seen.
+    pub fn recall(&self, memo: Option<PathBuf>) {
         let mut state = self.state();
-        let earlier = memo.as_ref().and_then(|memo| serde_json::from_slice::<Frozen>(&fs::read(memo).ok()?).ok());
-        state.frozen.extend(earlier.unwrap_or_default());
+        if let Some(earlier) = memo.as_ref().and_then(|memo| serde_json::from_slice(&fs::read(memo).ok()?).ok()) {
+            state.frozen = earlier;
+        }
         state.memo = memo;
-        state.frozen.clone()
+        state.watched.clear();
     }
 
-    pub fn watch(&self, files: Vec<Watched>) {
-        self.state().watched = files;
+    /// Adds a file to the watch, and gives the digest that it has in the key.
+    pub fn watch(&self, path: PathBuf, limit: u64, suspicion: Suspicion) -> Digest {
+        let mut state = self.state();
+        let (stamp, now) = (stamp(&path), digest::of_path(&path, limit));
+        let frozen = state.frozen.get(&*path.to_string_lossy()).filter(|frozen| {
+            // After a kill, a file that was there before the trials may as well be an input that the user has edited.
+            let is_product = frozen.before.is_none() || suspicion == Suspicion::Built;
+            frozen.left == now || (frozen.is_open && is_product)
+        });
+        let before = frozen.map_or(&now, |frozen| &frozen.before).clone();
+        let is_written = frozen.is_some();
+        state.watched.push(Watched {
+            path,
+            limit,
+            suspicion,
+            stamp,
+            before: before.clone(),
+            now,
+            has_changed: false,
+            has_changed_in_first_trial: false,
+            is_written,
+        });
+        before
     }
 
     /// Notes the changes since the last look.
     pub fn look(&self, has_trial_ended: bool) {
+        self.note(true);
+        self.state().has_seen_a_trial |= has_trial_ended;
+    }
+
+    fn note(&self, is_open: bool) {
         let State { memo, frozen, watched, has_seen_a_trial } = &mut *self.state();
-        let known = frozen.len();
-        watched.retain_mut(|file| {
-            let now = stamp(&file.path);
-            if now == file.stamp {
-                return true;
-            }
-            let is_written = file.digest.is_none()
-                || file.has_changed
-                || file.suspicion == Suspicion::Built
-                || (file.suspicion == Suspicion::Data && !*has_seen_a_trial);
-            (file.stamp, file.has_changed) = (now, true);
-            if is_written {
-                frozen.insert(file.path.to_string_lossy().into(), file.digest.clone());
-            }
-            !is_written
+        watched.iter_mut().for_each(|file| file.look(!*has_seen_a_trial));
+        let written = watched.iter().filter(|file| file.is_written).map(|file| {
+            let frozen = Frozen { before: file.before.clone(), left: file.now.clone(), is_open };
+            (file.path.to_string_lossy().into_owned(), frozen)
         });
-        *has_seen_a_trial |= has_trial_ended;
-        if let Some(memo) = memo.as_ref().filter(|_| frozen.len() > known) {
+        let known = std::mem::replace(frozen, written.collect());
+        if let Some(memo) = memo.as_ref().filter(|_| *frozen != known) {
             // Without it the next search starts afresh, which is safe.
             let _ = save(memo, frozen);
         }
@@ -100,7 +146,7 @@ impl Written {
 impl Drop for Written {
     fn drop(&mut self) {
         // A trial that was interrupted may have written something too.
-        self.look(false);
+        self.note(false);
     }
 }
 
@@ -109,7 +155,7 @@ fn stamp(path: &Path) -> Stamp {
     Some((facts.ino(), facts.len(), facts.mtime(), facts.mtime_nsec()))
 }
 
-fn save(memo: &Path, frozen: &Frozen) -> io::Result<()> {
+fn save(memo: &Path, frozen: &BTreeMap<String, Frozen>) -> io::Result<()> {
     let directory = memo.parent().unwrap_or(memo);
     trimtab_space::home::create_private_dir(directory)?;
     let mut file = tempfile::NamedTempFile::new_in(directory)?;
