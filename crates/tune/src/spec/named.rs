@@ -114,10 +114,11 @@ impl Spec {
         let outputs = recipe.outputs.iter().filter_map(|file| filling.text(file)).map(PathBuf::from);
         let made = outputs.chain(recipe.templates.iter().map(|deck| deck.file.clone()));
         let made: BTreeSet<_> = made.map(|file| recipe.base.join(file)).collect();
+        let (built, build_words) = self.named_by_build();
         let (mut anchored, mut notes) = (BTreeSet::new(), Vec::new());
         for (name, role) in self.names() {
             let path = recipe.base.join(&name);
-            if Path::new(&name).is_absolute() || made.contains(&path) || !path.exists() {
+            if Path::new(&name).is_absolute() || made.contains(&path) || built.contains(&path) || !path.exists() {
                 continue;
             }
             let is_program = is_executable(&path) && !(recipe.build.is_some() && is_binary(&path));
@@ -130,6 +131,7 @@ impl Spec {
             );
             let is_read = is_input || is_program || recipe.sources.contains(&path);
             match role {
+                _ if !is_read && build_words.contains(&path) => {}
                 Role::Part if path.is_file() && !self.is_value(&name) => notes.push(advice),
                 _ if is_read => drop(anchored.insert(name)),
                 Role::Word if path.is_file() => bail!(advice),
@@ -139,6 +141,17 @@ impl Spec {
         self.recipe.anchored = anchored;
         self.notes.extend(notes);
         Ok(())
+    }
+
+    /// The namesakes under `base` of files in the trial's directory: those that the build writes with `-o`, and all
+    /// that its arguments name.
+    fn named_by_build(&self) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
+        let filling = Filling { directory: ".", ..self.steady_filling(&self.baseline, 0) };
+        let words = self.recipe.build.as_ref().map(|build| filling.words(build)).unwrap_or_default();
+        let names: Vec<_> = words.iter().skip(1).flat_map(|word| parts(word)).collect();
+        let path = |name: &&str| Path::new(name).is_relative().then(|| self.recipe.base.join(name));
+        let built = names.windows(2).filter(|pair| pair[0] == "-o").filter_map(|pair| path(&pair[1]));
+        (built.collect(), names.iter().filter_map(path).collect())
     }
 
     fn is_value(&self, text: &str) -> bool {

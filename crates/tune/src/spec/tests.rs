@@ -283,6 +283,24 @@ fn after_a_kill_only_a_file_that_trials_made_may_differ() {
 }
 
 #[test]
+fn a_program_built_by_hand_gives_way_to_the_trials_own() {
+    let project = Project::new();
+    let toml = |build| format!("command = './app'\nbuild = '{build}'\njobs = 2\nparameters.o = ['-O1', '-O2']");
+    for (old, build) in [
+        ("#!/bin/sh\n", "env cc {o} -o app"),
+        ("\x7fELF", "env cc {o} -o app {here}/s.c"),
+        ("\x7fELF", "env cc {o} -o {dir}/app"),
+        ("\x7fELF", "env make CFLAGS={o} app"),
+    ] {
+        project.write("app", old);
+        let job = project.spec(&toml(build)).baseline_job(0, 0).unwrap();
+        assert_eq!(job.run, ["./app"], "{build}");
+        assert!(!job.build.unwrap().contains(&project.0.path().join("app").display().to_string()), "{build}");
+    }
+    assert!(project.read(&toml("env cc {o} -o {here}/app")).is_err());
+}
+
+#[test]
 fn a_huge_input_is_only_sampled() {
     let project = Project::new();
     let toml = "command = './app {n} huge'\nparameters.n = '1..4'";
