@@ -39,6 +39,11 @@ impl Printed {
                 "a comma joins its last number, {word}, to other digits; pick the number with a regular expression"
             ));
         }
+        if matches!(text.as_bytes()[place.end..], [b'h' | b'm', b'0'..=b'9', ..]) {
+            return Err(format!(
+                "its number, {word:.40}, is only the start of a time such as 0m1.5s; print seconds, as `time -p` does"
+            ));
+        }
         let number = word.replace(['d', 'D'], "e").parse().ok().filter(|number: &f64| number.is_finite());
         number.ok_or_else(|| format!("it printed `{word:.40}` where a finite number should be"))
     }

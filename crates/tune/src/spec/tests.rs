@@ -175,6 +175,10 @@ fn objectives_give_costs_or_reasons() {
     for (text, reason) in [("3 of -nan", "finite"), ("none", "no number"), ("1,234,567.5", "comma")] {
         assert!(costs(&last, text).unwrap_err().contains(reason), "{text}");
     }
+    for spec in [&last, &spec("min:real.*"), &spec(r"min:real\s+([0-9.]+)")] {
+        assert!(costs(spec, "real\t0m1.5s\n").unwrap_err().contains("time -p"));
+    }
+    assert_eq!((costs(&last, "15ms"), costs(&spec("min:0m(.*)s"), "0m1.5s")), (Ok(vec![15.0]), Ok(vec![1.5])));
     let rate = spec(r"max:^rate (\S+)$");
     assert_eq!(costs(&rate, "rate 1\r\nrate 8\r\nsum 3\r\n"), Ok(vec![-8.0]));
     let rest = |text| rate.without_scores(&printing(text)).stdout.digest;
