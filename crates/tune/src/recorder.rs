@@ -71,7 +71,10 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
 
 /// The last line that says anything, fit for a message.
 pub(crate) fn last_line(text: &str) -> Option<String> {
-    text.rsplit(['\n', '\r']).map(str::trim).find(|line| !line.is_empty()).map(|line| excerpt(line, 0))
+    text.rsplit(['\n', '\r'])
+        .map(str::trim)
+        .find(|line| line.contains(char::is_alphanumeric))
+        .map(|line| excerpt(line, 0))
 }
 
 /// A short part of a line, with byte `at` in it, that cannot steer a terminal.
@@ -109,6 +112,11 @@ mod tests {
         assert_eq!(output, record(&all));
         assert!(output.text.is_none() && output.tail.starts_with("a line") && output.tail.ends_with("the end\n"));
         assert_ne!(output.digest, record(all.replacen('a', "b", 1)).digest);
+    }
+
+    #[test]
+    fn a_rule_of_dashes_says_nothing() {
+        assert_eq!(last_line("-----\nnot enough slots\n-----\n\n").unwrap(), "not enough slots");
     }
 
     #[test]

@@ -246,6 +246,18 @@ mod tests {
     }
 
     #[test]
+    fn a_labelled_rate_is_left_out() {
+        for (baseline, trial, is_same) in [
+            ("GFLOPS: 3.3", "GFLOPS: 4.1", true),
+            ("n=8 fps=60", "n=8 fps=75", true),
+            ("3.3 GFLOPS 7", "3.3 GFLOPS 8", false),
+        ] {
+            let difference = learn("", &[baseline; 2], 0.0).difference(&config(""), &printed(trial));
+            assert_eq!(difference.is_none(), is_same, "{trial}");
+        }
+    }
+
+    #[test]
     fn the_first_difference_is_shown() {
         let reference = learn("", &["a\nsum 7\n"; 2], 0.0);
         let message = |text| reference.difference(&config(""), &printed(text)).unwrap();

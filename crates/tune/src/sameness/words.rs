@@ -24,7 +24,8 @@ static UNIT: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?i)^({UNITS}
 static WITH_UNIT: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!(r"(?i)(^|:)([0-9]+[hm])*[0-9.]+({UNITS})[.:]?$")));
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)(^|[_.-])((run|wall|cpu)?time|elapsed|took|duration|latency|throughput|speedup|pid)(_[mun]?s)?:?$")
+    let names = "(run|wall|cpu)?time|elapsed|took|duration|latency|throughput|speedup|[kmgt]?flops|fps|pid";
+    pattern(&format!(r"(?i)(^|[_.-])({names})(_[mun]?s)?:?$"))
 });
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(^|[^0-9:])[0-9]{1,2}:[0-5][0-9][:.][0-9]{2}"));
 /// Fortran writes `D` for `E`.
@@ -276,7 +277,9 @@ fn is_timing(line: &str, words: &[(usize, &str)], at: usize) -> bool {
     let before = |back| at.checked_sub(back).map(|at| words[at].1);
     // As in `time (ms) = 3` and `time : 3`.
     let label = before(1).filter(|word| *word != ":" && !UNIT.is_match(word)).or(before(2));
-    let is_labelled = || label.is_some_and(|label| LABEL.is_match(label));
+    // `GFLOPS:` is both a unit and a label. In `3 GFLOPS 7` it is only a unit.
+    let rate = before(1).filter(|_| before(2).and_then(number).is_none() || !is_unit(line, words, at - 1));
+    let is_labelled = || label.into_iter().chain(rate).any(|label| LABEL.is_match(label));
     match number(word) {
         Some(_) => is_unit(line, words, at + 1) || is_labelled(),
         None => WITH_UNIT.is_match(word) || CLOCK.is_match(word),
