@@ -33,6 +33,7 @@ pub fn tune(options: &TuneArgs) -> Result<i32> {
     }
     let spec = options.spec()?;
     // A path that cannot be written should not come to light after hours.
+    options.t4.as_deref().map(|path| spec.check_unused(path)).transpose()?;
     options.t4.as_deref().map(t4::check_place).transpose()?;
     if !options.quiet {
         spec.notes.iter().for_each(|note| say(harmless(note)));

@@ -86,6 +86,8 @@ pub struct Draft {
     pub sbatch: Vec<String>,
     /// The directory in which to remember, between searches, which files a command writes.
     pub memory: Option<PathBuf>,
+    /// The files that all this was read from.
+    pub origins: Vec<PathBuf>,
 }
 
 /// A file with placeholders.
@@ -116,6 +118,7 @@ impl Draft {
     /// Adds the parameters and constraints of a T1 file.
     pub fn add_t1(&mut self, path: &Path) -> Result<()> {
         let space = t1::read(&read_text(path)?).with_context(|| path.display().to_string())?;
+        self.origins.push(path.into());
         self.parameters.extend(space.parameters().iter().cloned().map(Declared::from_parameter));
         self.constraints.extend(space.constraints().iter().cloned());
         Ok(())
@@ -242,6 +245,7 @@ impl Draft {
                 false => sources::declared(&self.base, &self.sources)?,
             },
             are_sources_guessed,
+            origins: self.origins.clone(),
             memory: self.memory.clone(),
         })
     }

@@ -33,6 +33,7 @@ impl Draft {
             DeTable::parse(file.text).map_err(|error| file.error(error.span().unwrap_or(0..0), error.message()))?;
         let directory = std::path::absolute(path)?.parent().unwrap_or(path).canonicalize();
         let mut draft = Draft::new(directory.with_context(|| format!("cannot find {}", path.display()))?);
+        draft.origins.push(path.into());
         let mut entries = in_order(root.get_ref());
         // Other parameters may depend on those of a T1 file.
         entries.sort_by_key(|(key, ..)| *key != "space");

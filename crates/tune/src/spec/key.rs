@@ -1,9 +1,10 @@
 //! What makes two searches the same one.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::json;
 use trimtab_store::{About, Key};
 
@@ -64,6 +65,20 @@ impl Spec {
             objectives: self.objectives.iter().map(|objective| objective.name().into()).collect(),
             inputs: self.inputs.iter().map(|input| input.name.clone()).collect(),
         }
+    }
+
+    /// Fails if writing results to `path` would destroy a file that the search uses, under whatever name.
+    pub fn check_unused(&self, path: &Path) -> Result<()> {
+        let inode = |path: &Path| path.metadata().ok().filter(|facts| facts.is_file()).map(|it| (it.dev(), it.ino()));
+        let Some(target) = inode(path) else { return Ok(()) };
+        let templates = self.recipe.templates.iter().map(|deck| deck.from.clone());
+        let mut used = self.files().into_keys().chain(templates).chain(self.recipe.origins.iter().cloned());
+        ensure!(
+            used.all(|file| inode(&file) != Some(target)),
+            "the search uses {}, so results cannot be written to it: choose another name",
+            path.display()
+        );
+        Ok(())
     }
 
     /// All that decides a trial's outcome, but for the contents of files.

@@ -34,6 +34,8 @@ pub struct Recipe {
     pub sources: BTreeSet<PathBuf>,
     /// Whether `sources` were found by a search, for want of declared ones.
     pub are_sources_guessed: bool,
+    /// The files that describe the search.
+    pub origins: Vec<PathBuf>,
     pub memory: Option<PathBuf>,
 }
 

@@ -305,6 +305,17 @@ fn a_program_built_by_hand_gives_way_to_the_trials_own() {
 }
 
 #[test]
+fn results_may_not_replace_a_file_that_is_read() {
+    let project = Project::new();
+    ["form", "data", "old.json"].iter().for_each(|name| project.write(name, "{n}"));
+    std::os::unix::fs::symlink("form", project.0.path().join("link")).unwrap();
+    let spec = project.spec("command = './app deck'\nstdin = 'data'\ntemplates.deck = 'form'\nparameters.n = '1..4'");
+    let is_free = |name| spec.check_unused(&project.0.path().join(name)).is_ok();
+    assert_eq!(["form", "link", "data", "app", "trimtab.toml"].map(is_free), [false; 5]);
+    assert_eq!(["old.json", "new.json"].map(is_free), [true; 2]);
+}
+
+#[test]
 fn a_huge_input_is_only_sampled() {
     let project = Project::new();
     let toml = "command = './app {n} huge'\nparameters.n = '1..4'";
