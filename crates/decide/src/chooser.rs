@@ -3,6 +3,7 @@
 use trimtab_space::{Config, Context, Observation, Space, Why};
 
 use crate::budget::Budget;
+use crate::jitter::Jitter;
 use crate::memory::{Memory, Settled};
 use crate::model::Model;
 use crate::samples::Samples;
@@ -83,7 +84,7 @@ pub struct Chooser {
     rest_ns: u64,
     /// Counts trials, so that they go through the neighbours in turn.
     turn: usize,
-    jitter: u32,
+    jitter: Jitter,
     /// A config that won a trial on shared cores is dropped when its phases take this long.
     beaten_ns: f64,
     /// When phases became much slower than the work explains.
@@ -114,7 +115,7 @@ impl Chooser {
             next_trial: 0,
             rest_ns: REST_NS.0,
             turn: 0,
-            jitter: 1,
+            jitter: Jitter::new(),
             beaten_ns: f64::INFINITY,
             slow_since: None,
             unsettled: None,
@@ -182,9 +183,7 @@ impl Chooser {
         };
         let settled = self.trial.is_none() && self.window_size == WINDOW;
         let gap = if settled { ((SAMPLE_INTERVAL_NS / self.launch_ns) as u32).min(MOST_UNOBSERVED / 2) } else { 0 };
-        // A fixed gap could keep step with a cycle of sizes.
-        self.jitter = self.jitter.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        Choice { config, why, unobserved: ((self.jitter >> 16) * (2 * gap + 1)) >> 16 }
+        Choice { config, why, unobserved: self.jitter.up_to(2 * gap) }
     }
 
     /// Takes in what the latest choice cost.

@@ -6,6 +6,7 @@
 
 mod budget;
 mod chooser;
+mod jitter;
 pub mod lattice;
 mod load;
 mod memory;

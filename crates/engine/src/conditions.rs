@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use trimtab_space::Context;
 
-#[derive(Default)]
 #[repr(align(128))]
 pub struct Conditions(AtomicU64);
 

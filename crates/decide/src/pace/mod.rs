@@ -9,6 +9,7 @@ mod trial;
 use trimtab_space::Context;
 
 use crate::budget::Budget;
+use crate::jitter::Jitter;
 use crate::samples::Samples;
 pub use model::{Form, Grain, Pace, Plan, Variants};
 use model::{Model, NEIGHBOURS, TINY_NS};
@@ -88,7 +89,7 @@ pub struct Pacer {
     shunned: [u8; NEIGHBOURS],
     /// When the last observed launch ended, and how many launches were then let go unobserved.
     observed: (u64, u32),
-    jitter: u32,
+    jitter: Jitter,
 }
 
 impl Pacer {
@@ -110,7 +111,7 @@ impl Pacer {
             turn: 0,
             shunned: [0; NEIGHBOURS],
             observed: (0, 0),
-            jitter: 1,
+            jitter: Jitter::new(),
         }
     }
 
@@ -166,9 +167,7 @@ impl Pacer {
         let is_watched = self.trial.is_some() || self.window_size < WINDOW || self.model.shares(self.pace);
         let launch_ns = if self.cost > 0.0 { self.cost * self.model.len } else { timing.ns() };
         let gap = if is_watched { 0 } else { (SAMPLE_INTERVAL_NS / launch_ns).min(MOST_UNOBSERVED) as u32 };
-        // A fixed gap could keep step with a cycle of inputs.
-        self.jitter = self.jitter.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        self.observed = (timing.ended, gap / 2 + (((self.jitter >> 16) * (gap + 1)) >> 16));
+        self.observed = (timing.ended, gap / 2 + self.jitter.up_to(gap));
         self.observed.1
     }
 

@@ -52,7 +52,7 @@ impl Engine {
     pub fn get() -> &'static Engine {
         Engine::existing().unwrap_or_else(|| {
             let new = Box::leak(Box::new(Engine {
-                conditions: Conditions::default(),
+                conditions: Conditions::new(),
                 sentinel: Sentinel::default(),
                 policy: OnceLock::new(),
                 journal: Mutex::new(Journal::new()),
