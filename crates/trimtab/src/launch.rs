@@ -28,7 +28,7 @@ impl Call {
 
     /// The form to run in, if it is simply to be a serial loop.
     #[inline(always)]
-    pub fn plain_form(self, source: &impl Source) -> Option<Form> {
+    fn plain_form(self, source: &impl Source) -> Option<Form> {
         source.policy().is_none().then(|| engine::plain_form(self.site ^ scope::salt(), self.len))?
     }
 
@@ -43,9 +43,14 @@ impl Call {
         self.plan(policy, false, None)
     }
 
-    /// For a pattern that also has a form in place. `shape` allows tiles.
-    pub fn launch_in_forms(self, policy: Option<Policy>, shape: Option<Shape>) -> Launch {
-        self.plan(policy, true, shape.map(|shape| shape.folded()))
+    /// For a pattern that also has a form in place. Says whether the caller is to run the whole loop in that form, and
+    /// fills `launch` unless it is simply to be a serial loop. `shape` allows tiles.
+    #[inline(always)]
+    pub fn begin(self, source: &impl Source, shape: Option<Shape>, launch: &mut Option<Launch>) -> bool {
+        let form = self.plain_form(source).unwrap_or_else(|| {
+            launch.insert(self.plan(source.policy(), true, shape.map(|shape| shape.folded()))).engine.plan().form
+        });
+        form == Form::InPlace
     }
 
     fn plan(self, policy: Option<Policy>, in_place: bool, extents: Option<[usize; 3]>) -> Launch {
@@ -75,11 +80,6 @@ impl Launch {
     /// How many threads it has. One that is still finding out counts as having two.
     pub fn threads(&self) -> usize {
         if self.engine.is_probing() { 2 } else { self.engine.plan().threads as usize }
-    }
-
-    /// Whether the caller is to run the whole loop itself, in its form in place.
-    pub fn is_in_place(&self) -> bool {
-        self.engine.plan().form == Form::InPlace
     }
 
     /// Calls `body` once for each of some disjoint ranges that cover `0..units`. Once it returns `false`, later ranges

@@ -6,8 +6,6 @@ use std::ops::{ControlFlow, Range};
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
-use trimtab_engine::loops::Form;
-
 use crate::compile::{address_of, in_place, walk, widest};
 use crate::launch::{Call, Launch};
 use crate::source::{Exclusive, IntoSource, Source};
@@ -60,14 +58,12 @@ where
 {
     let source = source.into_source();
     let call = Call::new(address_of(&filler::<S::Source, T, E, F>()), source.len());
-    let (form, mut launch) = (call.plain_form(&source), None);
-    if form.is_none() {
-        launch = Some(call.launch_in_forms(source.policy(), None));
-    }
+    let mut launch = None;
+    let is_in_place = call.begin(&source, None, &mut launch);
     // SAFETY: each branch goes through the source once.
     let values = unsafe {
         fill(call.len, |slots| {
-            if form == Some(Form::InPlace) || launch.as_ref().is_some_and(Launch::is_in_place) {
+            if is_in_place {
                 return in_place(&source, &body, (slots, 0..call.len), filler());
             }
             // As in `forall`.

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::ops::ControlFlow;
 
-use trimtab_engine::loops::{Body, Form};
+use trimtab_engine::loops::Body;
 
 use crate::compile::{address_of, in_place, walk, widest};
 use crate::launch::{Call, Launch};
@@ -45,11 +45,9 @@ pub fn forall<S: IntoSource, F: Fn(S::Item) + Sync>(source: S, body: F) {
         };
     };
     let call = Call::new(address_of(&kernel), source.len());
-    let (form, mut launch) = (call.plain_form(&source), None);
-    if form.is_none() {
-        launch = Some(call.launch_in_forms(source.policy(), source.shape()));
-    }
-    if form == Some(Form::InPlace) || launch.as_ref().is_some_and(Launch::is_in_place) {
+    let mut launch = None;
+    let is_in_place = call.begin(&source, source.shape(), &mut launch);
+    if is_in_place {
         in_place(&source, &body, 0..call.len, kernel);
     } else {
         // Only the copies in here have their addresses taken, so the loop in place can keep the originals in registers.
