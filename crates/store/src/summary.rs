@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rusqlite::Connection;
 use serde::Serialize;
-use trimtab_space::params::Config;
+use trimtab_space::params::{Config, Scale};
 
 use crate::{Store, Study, StudyId};
 
@@ -72,8 +72,8 @@ impl Store {
         let any_confirmed = tallies.values().any(|tally| tally.is_confirmed);
         let is_behind = |tally: &Tally| !(tally.is_confirmed || tally.is_baseline && any_confirmed);
         let finished = tallies.iter().filter(|(_, tally)| !tally.has_failed && tally.means.len() == inputs);
-        let mut order: Vec<_> =
-            finished.map(|(config, tally)| (config, tally, mean(&tally.means, has_one_sign))).collect();
+        let mean = |costs: &[f64]| if has_one_sign { Scale::of(costs[0]) } else { Scale::Mixed }.mean(costs);
+        let mut order: Vec<_> = finished.map(|(config, tally)| (config, tally, mean(&tally.means))).collect();
         order.sort_by(|a, b| is_behind(a.1).cmp(&is_behind(b.1)).then(a.2.total_cmp(&b.2)));
         let ranked = |(config, tally, cost): (&String, &Tally, f64)| {
             Ok(Ranked { config: serde_json::from_str(config)?, cost, runs: tally.runs, is_baseline: tally.is_baseline })
@@ -91,16 +91,6 @@ struct Tally {
     has_failed: bool,
     is_baseline: bool,
     is_confirmed: bool,
-}
-
-/// Of at least one cost. The geometric mean keeps their sign, and of equal costs it is that very number.
-fn mean(costs: &[f64], is_geometric: bool) -> f64 {
-    let count = costs.len() as f64;
-    if is_geometric {
-        costs[0] * (costs.iter().map(|cost| cost.abs().ln() - costs[0].abs().ln()).sum::<f64>() / count).exp()
-    } else {
-        costs.iter().sum::<f64>() / count
-    }
 }
 
 pub(crate) fn summarise(connection: &Connection, study: Study) -> Result<Summary> {

@@ -3,6 +3,7 @@
 mod domain;
 mod error;
 mod expression;
+mod scale;
 mod space;
 pub mod t1;
 mod value;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 
 pub use domain::Domain;
 pub use error::SpaceError;
+pub use scale::Scale;
 use serde::{Deserialize, Serialize};
 pub use space::Space;
 pub use value::Value;

@@ -3,13 +3,16 @@
 /// Costs of one sign are compared by ratios, through their logarithms. Others can be compared only by differences.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scale {
+    /// As for a time.
     Positive,
     /// As for a rate that is maximised.
     Negative,
+    /// Of both signs, or with a zero.
     Mixed,
 }
 
 impl Scale {
+    /// The scale of this cost alone.
     pub fn of(cost: f64) -> Scale {
         match cost {
             _ if cost > 0.0 => Scale::Positive,

@@ -4,14 +4,13 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use trimtab_search::{importance, pareto_front};
-use trimtab_space::params::Config;
+use trimtab_space::params::{Config, Scale};
 use trimtab_store::Role;
 
 use super::confirm::Decision;
 use super::ledger::{Evaluation, Ledger};
 use super::plan::Plan;
 use super::record::{Cause, Phase, Stage};
-use super::scale::Scale;
 use crate::interval::Interval;
 
 /// Where a session stands. Costs are of the first objective.

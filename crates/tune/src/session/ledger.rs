@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use trimtab_space::params::{Config, Outcome};
+use trimtab_space::params::{Config, Outcome, Scale};
 use trimtab_store::Trial;
 
 use super::plan::Plan;
 use super::record::{Cause, Coverage, Details, Stage};
-use super::scale::Scale;
 
 /// The machine's speed at a moment is the median of this many of the nearest controls.
 const NEAREST_CONTROLS: usize = 4;

@@ -11,7 +11,6 @@ mod history;
 mod ledger;
 mod plan;
 mod record;
-mod scale;
 mod watch;
 
 pub use findings::{Evaluated, Findings, Gain, Progress, Stop, Verdict};
