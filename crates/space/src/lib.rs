@@ -1,16 +1,21 @@
 //! The vocabulary of trimtab, and the files it keeps.
 
+#[macro_use]
+mod text;
 mod words;
+pub use text::{fnv, one_line};
 pub use words::*;
 
 #[cfg(feature = "files")]
 pub mod home;
+pub mod model;
 #[cfg(feature = "params")]
 pub mod params;
 #[cfg(feature = "files")]
 pub mod profile;
 #[cfg(feature = "files")]
 pub mod record;
+pub mod recording;
 
 /// The variable that turns trimtab off.
 pub const SWITCH: &str = "TRIMTAB";

@@ -10,26 +10,44 @@ pub struct Site {
     pub offset: u64,
 }
 
-/// How a thread waits for the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
-pub enum Wait {
-    /// Keep the core for a long while before sleeping.
-    Spin,
-    /// Offer the core to another thread between looks, then sleep.
-    Yield,
-    /// Sleep at once.
-    Sleep,
+impl std::fmt::Display for Site {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}+{:x}", self.module, self.offset)
+    }
 }
 
-/// Where the threads sit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
-pub enum Placement {
-    /// On cores of their own, as far as there are enough.
-    Spread,
-    /// On the core of the thread that opened the region.
-    Gathered,
+words! {
+    /// How a thread waits for the others.
+    pub enum Wait {
+        /// Keep the core for a long while before sleeping.
+        Spin = "spin",
+        /// Offer the core to another thread between looks, then sleep.
+        Yield = "yield",
+        /// Sleep at once.
+        Sleep = "sleep",
+    }
+}
+
+words! {
+    /// Where the threads sit.
+    pub enum Placement {
+        /// On cores of their own, as far as there are enough.
+        Spread = "spread",
+        /// On the core of the thread that opened the region.
+        Gathered = "gathered",
+    }
+}
+
+words! {
+    /// How finely the threads' shares are evened out.
+    pub enum Grain {
+        /// Not at all: each thread runs one block.
+        Whole = "whole",
+        /// In chunks that suit items of equal cost.
+        Coarse = "coarse",
+        /// In chunks a quarter as long.
+        Fine = "fine",
+    }
 }
 
 /// One way to run a launch.
@@ -42,6 +60,11 @@ pub struct Config {
     pub wait: Wait,
     /// Where they sit.
     pub placement: Placement,
+}
+
+impl Config {
+    /// One thread waits for nobody and sits with nobody, so records have one such config.
+    pub const ALONE: Config = Config { threads: 1, wait: Wait::Spin, placement: Placement::Spread };
 }
 
 /// The configs that a site may use.

@@ -7,11 +7,12 @@ mod model;
 mod trial;
 
 use trimtab_space::Context;
+pub use trimtab_space::Grain;
 
 use crate::budget::Budget;
 use crate::jitter::Jitter;
 use crate::samples::Samples;
-pub use model::{Form, Grain, Pace, Plan, Variants};
+pub use model::{Form, Pace, Plan, Variants};
 use model::{Model, NEIGHBOURS, TINY_NS};
 use trial::Trial;
 

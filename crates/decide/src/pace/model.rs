@@ -1,6 +1,6 @@
 //! Which paces are worth considering for a loop, and roughly what each costs. Trials correct it.
 
-use trimtab_space::Context;
+use trimtab_space::{Context, Grain};
 
 /// No second thread pays for less work than this.
 pub const TINY_NS: f64 = 600.0;
@@ -21,17 +21,6 @@ const BALANCED_FROM_NS: f64 = 10_000.0;
 
 /// The most neighbours that a pace has.
 pub const NEIGHBOURS: usize = 9;
-
-/// How finely the threads' shares are evened out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Grain {
-    /// Not at all: each thread runs one block.
-    Whole,
-    /// In chunks that suit items of equal cost.
-    Coarse,
-    /// In chunks a quarter as long.
-    Fine,
-}
 
 /// Which compiled copy of a loop runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

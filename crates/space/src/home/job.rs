@@ -4,12 +4,13 @@ use std::os::unix::process::parent_id;
 use std::time::SystemTime;
 use std::{env, fmt, fs, process};
 
-use super::{hash, since_1970};
+use super::since_1970;
+use crate::fnv;
 
 /// The variable through which children inherit their run.
 pub const RUN_VARIABLE: &str = "TRIMTAB_RUN";
 
-/// The identity of a whole job. It is a hash, so it gives away no job id.
+/// The identity of a whole job. It is a so it gives away no job id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RunId(u64);
 
@@ -31,12 +32,12 @@ impl RunId {
 
     /// A run that nothing else belongs to.
     pub fn fresh() -> RunId {
-        RunId(hash([boot(), process::id().to_string(), since_1970(SystemTime::now()).as_nanos().to_string()]))
+        RunId(fnv([boot(), process::id().to_string(), since_1970(SystemTime::now()).as_nanos().to_string()]))
     }
 
     /// The run that prints as `name`, or else one that stands for that name.
     pub fn named(name: &str) -> RunId {
-        RunId::parse(name).unwrap_or_else(|| RunId(hash([name])))
+        RunId::parse(name).unwrap_or_else(|| RunId(fnv([name])))
     }
 
     pub(super) fn parse(text: &str) -> Option<RunId> {
@@ -113,14 +114,14 @@ fn open_mpi_job(get: Variables) -> Option<RunId> {
     let job = get("PMIX_NAMESPACE").or_else(|| get("OMPI_MCA_ess_base_jobid"));
     let job = job.filter(|name| !name.starts_with("slurm."))?;
     // Open MPI 4's job ids have only 16 bits. The launcher's address tells them apart.
-    Some(RunId(hash([job, get("OMPI_MCA_orte_hnp_uri").unwrap_or_default()])))
+    Some(RunId(fnv([job, get("OMPI_MCA_orte_hnp_uri").unwrap_or_default()])))
 }
 
 /// Hydra puts no job id in the environment, but every host's proxy is told the same port of `mpiexec`.
 fn hydra_job(get: Variables) -> Option<RunId> {
     get("PMI_RANK").or_else(|| get("PMI_ID"))?;
     if let Some(job) = get("I_MPI_HYDRA_UUID").or_else(|| get("PMI_JOBID")).filter(|_| get("SLURM_JOB_ID").is_none()) {
-        return Some(RunId(hash([job])));
+        return Some(RunId(fnv([job])));
     }
     let mut pid = parent_id();
     for _ in 0..32 {
@@ -128,7 +129,7 @@ fn hydra_job(get: Variables) -> Option<RunId> {
         if stat.name == "hydra_pmi_proxy" {
             let words = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
             let port = words.split(|&byte| byte == 0).skip_while(|word| word != b"--control-port").nth(1)?;
-            return Some(RunId(hash([b"hydra", port])));
+            return Some(RunId(fnv([b"hydra", port])));
         }
         pid = stat.parent;
     }
@@ -142,7 +143,7 @@ fn slurm_step(get: Variables) -> Option<RunId> {
     if get("SLURM_PTY_PORT").is_some() && get("SLURM_STEP_NUM_TASKS").is_none_or(|tasks| tasks == "1") {
         return None;
     }
-    Some(RunId(hash([get("SLURM_CLUSTER_NAME").unwrap_or_default(), get("SLURM_JOB_ID")?, step.to_string()])))
+    Some(RunId(fnv([get("SLURM_CLUSTER_NAME").unwrap_or_default(), get("SLURM_JOB_ID")?, step.to_string()])))
 }
 
 /// `xargs` and GNU `parallel` run one command over many inputs, which is one job. A shell's commands are not.
@@ -151,14 +152,14 @@ fn batch_of_commands() -> Option<RunId> {
     let (pid, stat) = driver(parent_id())
         .filter(|(_, stat)| stat.name == "xargs")
         .or_else(|| driver(variable("PARALLEL_PID")?.parse().ok()?))?;
-    Some(RunId(hash([boot(), format!("batch {pid} {}", stat.start_ticks)])))
+    Some(RunId(fnv([boot(), format!("batch {pid} {}", stat.start_ticks)])))
 }
 
 fn process_group() -> RunId {
     let Some(own) = ProcessStat::of("self") else { return RunId::fresh() };
     // The leader may be gone, or outside a container.
     let since = [own.group, own.session, 1].into_iter().find_map(ProcessStat::of).map_or(0, |stat| stat.start_ticks);
-    RunId(hash([boot(), format!("group {} {since}", own.group)]))
+    RunId(fnv([boot(), format!("group {} {since}", own.group)]))
 }
 
 fn boot() -> String {

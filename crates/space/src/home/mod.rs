@@ -119,9 +119,3 @@ fn credible(time: Duration) -> Duration {
 fn since_1970(time: SystemTime) -> Duration {
     time.duration_since(UNIX_EPOCH).unwrap_or_default()
 }
-
-/// FNV-1a. Unlike the standard hasher it is the same in every build, as the command and the runtime must agree.
-fn hash<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> u64 {
-    let step = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
-    parts.into_iter().fold(0xcbf2_9ce4_8422_2325, |hash, part| part.as_ref().iter().chain(&[0]).fold(hash, step))
-}

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Home, RunId, credible, file, hash, list, modified};
+use super::{Home, RunId, credible, file, list, modified};
+use crate::fnv;
 use crate::record::ProcessRecord;
 
 /// Brief processes get only part of a run's room, so that thousands of them cannot crowd out the one that matters.
@@ -75,7 +76,7 @@ impl Home {
     pub fn save_record(&self, run: &RunId, record: &ProcessRecord) -> io::Result<()> {
         let dir = self.run_path(run);
         let micros = (record.started * 1e6) as u64;
-        let path = dir.join(format!("{micros}-{}-{:08x}.json", record.pid, hash([&record.host]) as u32));
+        let path = dir.join(format!("{micros}-{}-{:08x}.json", record.pid, fnv([&record.host]) as u32));
         if fs::symlink_metadata(&path).is_ok() || has_room(&dir, record.seconds < BRIEF_SECONDS) {
             return file::save(&path, &encode_to_fit(record)?);
         }
