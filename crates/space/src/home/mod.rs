@@ -2,12 +2,14 @@
 //!
 //! ```text
 //! profiles/KEY.json           what a program has learned
+//! recordings/TIME-PID/        one run under `trimtab record`
 //! starts/RUN.json             the command that `trimtab run` started
 //! runs/RUN/TIME-PID-HOST.json one process's record
 //! ```
 
 mod file;
 mod job;
+mod recordings;
 mod runs;
 #[cfg(test)]
 mod tests;
@@ -18,6 +20,7 @@ use std::{env, fs, io};
 
 pub use file::{create_private_dir, replace_file};
 pub use job::{ProcessStat, RUN_VARIABLE, RunId, rank};
+pub use recordings::{About, Recording};
 pub use runs::{ProgramKind, Run, Start};
 
 use crate::profile::Profile;
