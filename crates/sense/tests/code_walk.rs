@@ -182,6 +182,7 @@ fn a_proof_describes_the_code() {
     let [scalar, vector] = [0, 3].map(|variant| prove(&REGIONS[variant], "triad").mix);
     assert!(scalar.float >= 2 && scalar.loads >= 2 && scalar.stores >= 1 && scalar.branches == 1, "{scalar:?}");
     assert!(scalar.vector == 0 && vector.vector >= 2, "{scalar:?} {vector:?}");
+    assert!(scalar.loops == 1 && (1..vector.branches).contains(&vector.loops), "{scalar:?} {vector:?}");
     assert_eq!(prove(&REGIONS[1], "atomic").mix.atomics, 1);
     assert_eq!(prove(&REGIONS[1], "barrier").entry_points, ["runtime_barrier"]);
     let touches_x87 = |name| prove(&REGIONS[1], name).touches_x87;

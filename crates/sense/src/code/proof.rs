@@ -91,6 +91,8 @@ pub struct Mix {
     pub stores: u32,
     /// Conditional branches.
     pub branches: u32,
+    /// Conditional branches that lead backwards: about one for each compiled loop.
+    pub loops: u32,
     /// Calls.
     pub calls: u32,
     /// Atomic read-modify-write operations.
@@ -105,6 +107,7 @@ impl AddAssign for Mix {
         self.loads += other.loads;
         self.stores += other.stores;
         self.branches += other.branches;
+        self.loops += other.loops;
         self.calls += other.calls;
         self.atomics += other.atomics;
     }

@@ -10,6 +10,11 @@ pub fn runnable_threads() -> Option<u32> {
     parse_runnable(read_start_text("/proc/loadavg", &mut [0; 128])?)
 }
 
+/// The load averages over the last minute and the last five. Allocates nothing.
+pub fn load_averages() -> Option<[f32; 2]> {
+    parse_averages(read_start_text("/proc/loadavg", &mut [0; 128])?)
+}
+
 /// The time since boot that `cpus` spent idle or waiting for I/O, summed. It moves in clock ticks, usually 10 ms.
 pub fn idle_ticks(cpus: &CpuSet) -> Option<Duration> {
     // SAFETY: `sysconf` has no preconditions.
@@ -19,6 +24,11 @@ pub fn idle_ticks(cpus: &CpuSet) -> Option<Duration> {
 
 fn parse_runnable(loadavg: &str) -> Option<u32> {
     loadavg.split_ascii_whitespace().nth(3)?.split_once('/')?.0.parse().ok()
+}
+
+fn parse_averages(loadavg: &str) -> Option<[f32; 2]> {
+    let mut fields = loadavg.split_ascii_whitespace().map(str::parse);
+    Some([fields.next()?.ok()?, fields.next()?.ok()?])
 }
 
 fn parse_idle(stat: &str, cpus: &CpuSet) -> Option<u64> {
@@ -42,6 +52,12 @@ mod tests {
     }
 
     #[test]
+    fn the_averages_come_first() {
+        assert_eq!(parse_averages("0.52 1.10 0.98 3/214 16022\n"), Some([0.52, 1.1]));
+        assert_eq!(parse_averages("0.52"), None);
+    }
+
+    #[test]
     fn idle_time_counts_only_the_cpus_asked_for() {
         let stat = "cpu  0 9 9 999 99 0\ncpu0 1 2 3 100 10 6\ncpu1 1 2 3 200 20 6\ncpu10 1 2 3 400 40 6\nintr 5 0\n";
         assert_eq!(parse_idle(stat, &CpuSet::from_iter([0, 10])), Some(550));
@@ -51,6 +67,7 @@ mod tests {
     #[test]
     fn this_machine_answers() {
         assert!(runnable_threads().is_some());
+        assert!(load_averages().is_some());
         assert!(idle_ticks(&(0..CpuSet::LIMIT).collect()).is_some());
     }
 }

@@ -3,6 +3,7 @@
 //! All of this runs inside users' processes, so nothing here panics, prints or keeps a descriptor open.
 
 mod affinity;
+mod caches;
 mod cpu_set;
 mod files;
 mod identity;
@@ -12,9 +13,10 @@ mod threads;
 mod topology;
 
 pub use affinity::{affinity, online_cpus, set_affinity};
+pub use caches::cache_bytes;
 pub use cpu_set::CpuSet;
 pub use identity::{host_name, machine_kind};
-pub use load::{idle_ticks, runnable_threads};
+pub use load::{idle_ticks, load_averages, runnable_threads};
 pub use quota::Quota;
 pub use threads::{ThreadId, cpu_time_ns, is_blocked, thread_id};
 pub use topology::{Level, groups};

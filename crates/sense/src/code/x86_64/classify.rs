@@ -53,6 +53,7 @@ impl Classifier {
         mix.loads += u32::from(accesses & !stores);
         mix.stores += u32::from(stores);
         mix.branches += u32::from(has(BRANCH));
+        mix.loops += u32::from(has(BRANCH) & (instruction.near_branch64() <= instruction.ip()));
         mix.calls += u32::from(has(CALL));
         mix.atomics +=
             u32::from(instruction.has_lock_prefix() | (accesses & (instruction.mnemonic() == Mnemonic::Xchg)));
