@@ -1,0 +1,3 @@
+//! Trains and scores the models that choose configs.
+
+pub mod learners;
