@@ -1,8 +1,10 @@
 //! The choice at one site: start from the model, watch the launches, and now and then try a neighbouring config.
 
-use trimtab_space::{Config, Context, Observation, Space, Why};
+use trimtab_space::model::Feature;
+use trimtab_space::{Config, Context, Grain, Observation, Space, Why};
 
 use crate::budget::Budget;
+use crate::guide::Guide;
 use crate::jitter::Jitter;
 use crate::memory::{Memory, Settled};
 use crate::model::Model;
@@ -46,6 +48,8 @@ pub struct Prior {
 pub struct Choice {
     /// The config to use.
     pub config: Config,
+    /// How loops whose schedule is open are dealt.
+    pub grain: Grain,
     /// Why.
     pub why: Why,
     /// How many launches may use it unobserved before one is observed.
@@ -68,9 +72,13 @@ struct Trial {
 /// See the module's summary.
 pub struct Chooser {
     model: Model,
+    guide: Option<Guide>,
     config: Config,
+    grain: Grain,
     why: Why,
     work_ns: f64,
+    /// Before any is measured, the work is known from the site's launches at other sizes.
+    is_foreseen: bool,
     /// The work when the config was last chosen. Zero until some is measured.
     chosen_for_ns: f64,
     idle_threads: u32,
@@ -95,17 +103,30 @@ pub struct Chooser {
 }
 
 impl Chooser {
-    /// A chooser that has measured nothing.
+    /// A chooser that has measured nothing, and has only the cost curve.
     pub fn new(space: Space, context: Context, prior: Option<Prior>) -> Chooser {
-        let prior = prior.filter(|prior| prior.work_ns.is_finite() && prior.work_ns > 0.0);
-        let model = Model::new(space, context);
-        let work_ns = prior.map_or(ASSUMED_WORK_NS, |prior| prior.work_ns);
-        let (config, why) = if prior.is_some() { model.best(work_ns) } else { model.first(work_ns) };
+        Chooser::guided(space, context, prior, None, None)
+    }
+
+    /// One that asks `guide` first. `foreseen_ns` is the work that the site's other sizes imply.
+    pub fn guided(
+        space: Space,
+        context: Context,
+        prior: Option<Prior>,
+        guide: Option<Guide>,
+        foreseen_ns: Option<f64>,
+    ) -> Chooser {
+        let is_time = |ns: f64| ns.is_finite() && ns > 0.0;
+        let (prior, foreseen_ns) =
+            (prior.filter(|prior| is_time(prior.work_ns)), foreseen_ns.filter(|&ns| is_time(ns)));
         let mut chooser = Chooser {
-            model,
-            config,
-            why: if matches!(why, Why::Alone | Why::OwnThreads) { why } else { Why::FirstGuess },
-            work_ns,
+            model: Model::new(space, context),
+            guide,
+            config: Config::ALONE,
+            grain: Grain::Coarse,
+            why: Why::FirstGuess,
+            work_ns: prior.map(|prior| prior.work_ns).or(foreseen_ns).unwrap_or(ASSUMED_WORK_NS),
+            is_foreseen: foreseen_ns.is_some(),
             chosen_for_ns: 0.0,
             idle_threads: 0,
             window: Samples::default(),
@@ -121,14 +142,49 @@ impl Chooser {
             unsettled: None,
             memory: Box::default(),
         };
-        if let Some(prior) = prior {
-            (chooser.idle_threads, chooser.window_size) = (prior.idle_threads, WINDOW / 4);
-            chooser.consult_model();
-            if chooser.why != why || !matches!(why, Why::Alone | Why::OwnThreads) {
-                chooser.why = Why::Remembered;
-            }
+        let Some(prior) = prior else {
+            chooser.guess();
+            return chooser;
+        };
+        chooser.window_size = WINDOW / 4;
+        chooser.idle_threads = if chooser.is_frozen() { 0 } else { prior.idle_threads };
+        chooser.consult_model();
+        if !matches!(chooser.why, Why::Alone | Why::OwnThreads | Why::Learned | Why::Recognised) {
+            chooser.why = Why::Remembered;
         }
         chooser
+    }
+
+    /// What it asks for advice.
+    pub fn guide(&mut self) -> Option<&mut Guide> {
+        self.guide.as_mut()
+    }
+
+    fn is_frozen(&self) -> bool {
+        self.guide.as_ref().is_some_and(Guide::is_frozen)
+    }
+
+    /// What a learned model advises. `work_ns` is NaN if it is not known.
+    fn advice(&mut self, work_ns: f64) -> Option<(Config, Why)> {
+        let model @ Model { space, context } = self.model;
+        self.grain = Grain::Coarse;
+        let verdict = self.guide.as_ref().filter(|_| space.members > 1)?.advise(space, context, work_ns)?;
+        let config = match verdict.setting {
+            Some(setting) => model.permitted(setting.config)?,
+            None => model.cheapest(self.work_ns, 2),
+        };
+        self.grain = verdict.setting.map_or(Grain::Coarse, |setting| setting.grain);
+        Some((config, verdict.why.unwrap_or(model.reason(config))))
+    }
+
+    /// Chooses for a site that has not been timed.
+    fn guess(&mut self) {
+        let (config, why) = match self.is_foreseen {
+            true => self.advice(self.work_ns).unwrap_or_else(|| self.model.best(self.work_ns)),
+            false => self.advice(f64::NAN).unwrap_or_else(|| self.model.first(self.work_ns)),
+        };
+        let is_told = self.is_foreseen || matches!(why, Why::Alone | Why::OwnThreads | Why::Learned);
+        (self.config, self.why) = (config, if is_told { why } else { Why::FirstGuess });
     }
 
     /// What is worth keeping for the next run.
@@ -156,10 +212,7 @@ impl Chooser {
         }
         (self.window, self.slow_since) = (Samples::default(), None);
         if self.chosen_for_ns == 0.0 {
-            let (config, why) = model.first(self.work_ns);
-            self.config = config;
-            self.why = if matches!(why, Why::Alone | Why::OwnThreads) { why } else { Why::FirstGuess };
-            return;
+            return self.guess();
         }
         let Chooser { config, why, chosen_for_ns: work_ns, beaten_ns, rest_ns, .. } = *self;
         self.memory.keep(Settled { model: old, config, why, work_ns, beaten_ns, rest_ns });
@@ -183,13 +236,16 @@ impl Chooser {
         };
         let settled = self.trial.is_none() && self.window_size == WINDOW;
         let gap = if settled { ((SAMPLE_INTERVAL_NS / self.launch_ns) as u32).min(MOST_UNOBSERVED / 2) } else { 0 };
-        Choice { config, why, unobserved: self.jitter.up_to(2 * gap) }
+        Choice { config, grain: self.grain, why, unobserved: self.jitter.up_to(2 * gap) }
     }
 
     /// Takes in what the latest choice cost.
     pub fn observe(&mut self, observation: Observation, budget: &mut Budget) {
         let elapsed = observation.ended.saturating_sub(observation.began).max(1) as f64;
         let phase_ns = elapsed / observation.phases.max(1) as f64;
+        if let Some(guide) = &mut self.guide {
+            guide.features[Feature::Phases] = observation.phases.max(1) as f32;
+        }
         if let Some((reserved, lost)) = self.unsettled.take() {
             budget.settle(reserved, lost);
         }
@@ -233,7 +289,7 @@ impl Chooser {
             (self.idle_threads, self.rest_ns) = (0, self.rest_ns / 2);
             self.next_trial = self.next_trial.min(now.saturating_add(RECALLED_REST_NS));
         }
-        if drifted || ramping && self.why != Why::Remembered {
+        if drifted || self.is_frozen() || ramping && self.why != Why::Remembered {
             self.consult_model();
         } else if now >= self.next_trial && self.window_size == WINDOW {
             self.begin_trial(now, budget);
@@ -248,8 +304,11 @@ impl Chooser {
         let Model { space, context } = self.model;
         // Threads that did not help on an idle machine will not help on what is left of it.
         let fits = space.carriable && (1..=context.free.min(space.members)).contains(&self.idle_threads);
-        (self.config, self.why) =
-            if fits { (self.model.fitting(self.idle_threads), Why::Measured) } else { self.model.best(self.work_ns) };
+        let advice = self.advice(self.work_ns);
+        (self.config, self.why) = match fits {
+            true => (self.model.fitting(self.idle_threads), Why::Measured),
+            false => advice.unwrap_or_else(|| self.model.best(self.work_ns)),
+        };
         self.beaten_ns = f64::INFINITY;
         self.chosen_for_ns = self.work_ns;
     }

@@ -6,6 +6,7 @@
 
 mod budget;
 mod chooser;
+mod guide;
 mod jitter;
 pub mod lattice;
 mod load;
@@ -16,4 +17,6 @@ mod samples;
 
 pub use budget::Budget;
 pub use chooser::{Choice, Chooser, Prior};
+pub use guide::{DEFAULT_MODEL, Guide, Models, Verdict};
 pub use load::{Demand, Load, Usage};
+pub use model::implied_work;

@@ -1,7 +1,9 @@
-//! The built-in model: which configs are worth considering, and roughly what each costs.
+//! The cost curve: which configs are worth considering, and roughly what each costs.
 //!
-//! Its constants only have to get the first choice nearly right. Trials correct it.
+//! It turns times into work, ranks trials, and chooses where no learned model can. Its constants only have to be nearly
+//! right, since trials correct it.
 
+use trimtab_space::model::{Feature, Features};
 use trimtab_space::{Config, Context, Placement, Space, Wait, Why};
 
 /// Handing work to one spinning thread and hearing back.
@@ -23,6 +25,13 @@ const SHARING_MAY_PAY_NS: f64 = 150_000.0;
 const TURN_NS: f64 = 400_000.0;
 /// A time slice: the longest such wait.
 const SLICE_NS: f64 = 2_000_000.0;
+
+/// The time that one thread would need for a phase that took `phase_ns` under `config`.
+pub fn implied_work(config: Config, features: &Features, phase_ns: f64) -> f64 {
+    let members = (features[Feature::Members] as u32).max(config.threads);
+    let space = Space { members, carriable: features[Feature::Carriable] != 0.0, fixed_wait: None };
+    Model::new(space, features.context()).work(config, phase_ns, f64::INFINITY)
+}
 
 /// The configs for one site in one context.
 #[derive(Clone, Copy, PartialEq)]
@@ -173,18 +182,36 @@ impl Model {
 
     /// The config to start from.
     pub fn best(&self, work_ns: f64) -> (Config, Why) {
+        let config = self.cheapest(work_ns, 1);
+        (config, self.reason(config))
+    }
+
+    /// The best config with at least `threads` threads.
+    pub fn cheapest(&self, work_ns: f64, threads: u32) -> Config {
+        let allowed = self.candidates(work_ns).filter(|config| config.threads >= threads);
+        let cheapest = allowed.map(|config| (self.cost(config, work_ns), config)).min_by(|a, b| a.0.total_cmp(&b.0));
+        cheapest.map_or_else(|| self.fitting(self.space.members), |(_, config)| config)
+    }
+
+    /// `config` as the user's settings allow it, if they do.
+    pub fn permitted(&self, config: Config) -> Option<Config> {
+        match self.space.fixed_wait {
+            _ if config.threads == 1 => Some(self.fitting(1)),
+            Some(Wait::Spin) if config.threads > self.context.free => None,
+            _ => Some(self.config(config.threads, config.wait, config.placement)),
+        }
+    }
+
+    /// What explains `config`, where no trial does.
+    pub fn reason(&self, config: Config) -> Why {
         let Context { cores, free, .. } = self.context;
-        let costed = self.candidates(work_ns).map(|config| (self.cost(config, work_ns), config));
-        let cheapest = costed.min_by(|a, b| a.0.total_cmp(&b.0));
-        let config = cheapest.map_or_else(|| self.fitting(self.space.members), |(_, config)| config);
-        let why = match config.threads {
+        match config.threads {
             _ if self.space.members == 1 => Why::Alone,
             _ if !self.space.carriable => Why::OwnThreads,
             threads if threads < self.even(free.min(self.space.members)) => Why::ShortWork,
             threads if threads < self.even(cores.min(self.space.members)) => Why::CoresTaken,
             1 => Why::CoresTaken,
             _ => Why::LongWork,
-        };
-        (config, why)
+        }
     }
 }

@@ -111,6 +111,12 @@ pub enum Why {
     FirstGuess,
     /// An earlier run found it fastest.
     Remembered,
+    /// The user's model advises it.
+    Learned,
+    /// The user's model advises it for a region that this one is like.
+    Recognised,
+    /// A recording is trying it.
+    Explored,
     /// The work is too short for more threads.
     ShortWork,
     /// The work is long enough for every free core.
@@ -136,6 +142,9 @@ impl Why {
             Why::Alone => "a team of one",
             Why::FirstGuess => "not yet measured",
             Why::Remembered => "learned in an earlier run",
+            Why::Learned => "advised by the trained model",
+            Why::Recognised => "like a region that the model knows",
+            Why::Explored => "tried for a recording",
             Why::ShortWork => "too short for more threads",
             Why::LongWork => "long enough for every free core",
             Why::CoresTaken => "no more cores were free",

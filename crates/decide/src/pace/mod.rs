@@ -8,11 +8,13 @@ mod trial;
 
 use trimtab_space::Context;
 pub use trimtab_space::Grain;
+use trimtab_space::model::{Features, Setting};
 
 use crate::budget::Budget;
+use crate::guide::Guide;
 use crate::jitter::Jitter;
 use crate::samples::Samples;
-pub use model::{Form, Pace, Plan, Variants};
+pub use model::{BURST_NS, Form, Pace, Plan, Variants};
 use model::{Model, NEIGHBOURS, TINY_NS};
 use trial::Trial;
 
@@ -81,6 +83,8 @@ pub struct Pacer {
     window_size: u32,
     /// The last window would have changed the pace.
     was_slow: bool,
+    /// Measurements have had their say on the number of threads, so the models are not asked again.
+    is_corrected: bool,
     trial: Option<Box<Trial>>,
     next_trial: u64,
     rest_ns: u64,
@@ -106,6 +110,7 @@ impl Pacer {
             window: Samples::default(),
             window_size: 1,
             was_slow: false,
+            is_corrected: false,
             trial: None,
             next_trial: 0,
             rest_ns: REST_NS.0,
@@ -114,6 +119,28 @@ impl Pacer {
             observed: (0, 0),
             jitter: Jitter::new(),
         }
+    }
+
+    /// Gives it a guide, unless it has one.
+    pub fn guide_by(&mut self, guide: impl FnOnce() -> Guide) {
+        self.model.guide.get_or_insert_with(|| Box::new(guide()));
+    }
+
+    /// What its guide knows of the coming launch, but for the work.
+    pub fn features(&mut self) -> Option<Features> {
+        self.model.features()
+    }
+
+    /// Runs the coming launch as a recording wants it.
+    pub fn follow(&mut self, setting: Setting) {
+        let pace = self.model.pace_of(setting, self.pace.tile);
+        if pace != self.pace {
+            self.switch_to(pace);
+        }
+    }
+
+    fn is_frozen(&self) -> bool {
+        self.model.guide.as_ref().is_some_and(|guide| guide.is_frozen())
     }
 
     /// Whether the loop is too short for the surroundings to matter.
@@ -134,10 +161,15 @@ impl Pacer {
         let is_settled = self.window_size > 2;
         let recalled = self.before.filter(|&(context, _)| context == surroundings.context && is_settled);
         self.before = is_settled.then_some((old, self.pace));
-        let pace = recalled.map_or_else(|| self.model.refitted(self.pace), |(_, pace)| pace);
+        let pace = match recalled {
+            _ if self.is_frozen() => self.model.surest(self.pace.tile),
+            Some((_, pace)) => pace,
+            None if self.is_corrected => self.model.refitted(self.pace),
+            None => self.model.advice(self.pace.tile).unwrap_or_else(|| self.model.refitted(self.pace)),
+        };
         let beaten = self.beaten.filter(|_| pace == self.pace);
-        self.switch_to(pace);
-        self.beaten = beaten;
+        self.adopt(pace);
+        self.beaten = beaten.or(self.beaten);
         if recalled.is_none() {
             (self.rest_ns, self.next_trial, self.turn) = (REST_NS.0, 0, 0);
         } else {
@@ -147,7 +179,7 @@ impl Pacer {
 
     /// How the coming launches are to run.
     pub fn plan(&self) -> Plan {
-        self.model.plan(self.trial.as_ref().map_or(self.pace, |trial| trial.pace))
+        self.model.plan(self.coming())
     }
 
     /// The pace outside trials.
@@ -155,11 +187,17 @@ impl Pacer {
         self.pace
     }
 
+    /// The pace of the coming launches.
+    pub fn coming(&self) -> Pace {
+        self.trial.as_ref().map_or(self.pace, |trial| trial.pace)
+    }
+
     /// Takes in what the latest plan cost, and says how many launches may go unobserved.
     pub fn observe(&mut self, timing: Timing, budget: &mut Budget) -> u32 {
         let (then, unobserved) = self.observed;
         self.model.period_ns = timing.began.saturating_sub(then) as f64 / f64::from(unobserved + 1);
         self.model.len = timing.len.max(1) as f64;
+        self.model.spent_ns += timing.ns() * f64::from(unobserved + 1);
         match self.trial.as_mut().map(|trial| trial.observe(timing)) {
             Some(Some(has_won)) => self.end_trial(has_won, timing.ended, budget),
             Some(None) => {}
@@ -178,6 +216,17 @@ impl Pacer {
             self.model.form = pace.form;
         }
         (self.cost, self.chosen_at_cost, self.shunned) = (0.0, 0.0, [0; NEIGHBOURS]);
+    }
+
+    /// Switches with no trial. Threads that turn out slower than the plain loop was are dropped again.
+    fn adopt(&mut self, pace: Pace) {
+        let (old, cost) = (self.pace, self.cost);
+        self.switch_to(pace);
+        if old.threads == 1 && pace.threads > 1 && cost > 0.0 && self.model.guide.is_some() && !self.is_frozen() {
+            self.beaten = Some((old, cost)).filter(|_| !self.model.shares(pace));
+            // A trial of one thread is to have the same code, or threads could take the credit for its wider vectors.
+            self.model.form = Form::Apart;
+        }
     }
 
     fn fill_window(&mut self, timing: Timing, budget: &mut Budget) {
@@ -203,7 +252,7 @@ impl Pacer {
             self.chosen_at_cost = cost;
         }
         let has_drifted = !(1.0 / DRIFT..DRIFT).contains(&(cost / self.chosen_at_cost));
-        let overtaken_by = self.beaten.filter(|&(_, beaten)| cost > 1.03 * beaten);
+        let overtaken_by = self.beaten.filter(|&(_, beaten)| cost > 1.03 * beaten && !is_ramping);
         // One slow window is often the machine's hiccup.
         let is_slow = !is_ramping && (overtaken_by.is_some() || has_drifted && cost > self.chosen_at_cost);
         if !std::mem::replace(&mut self.was_slow, is_slow) && is_slow {
@@ -213,22 +262,34 @@ impl Pacer {
         if let Some((pace, _)) = overtaken_by {
             // The trial was lucky, the machine has changed or the work has grown. Another trial will tell.
             self.switch_to(pace);
+            self.is_corrected = true;
             return self.rest(now);
         }
-        if is_ramping || has_drifted || self.pace.threads == 1 {
+        if is_ramping || has_drifted || self.pace.threads == 1 || self.is_frozen() {
             self.model.learn(self.pace, self.cost);
         }
         if is_ramping || has_drifted {
             let surest = self.model.surest(self.pace.tile);
+            self.beaten = self.beaten.filter(|_| is_ramping);
             if surest != self.pace {
-                self.switch_to(surest);
+                self.adopt(surest);
             }
-            (self.chosen_at_cost, self.beaten, self.before, self.shunned) = (self.cost, None, None, [0; NEIGHBOURS]);
+            (self.chosen_at_cost, self.before, self.shunned) = (self.cost, None, [0; NEIGHBOURS]);
+            self.is_corrected = false;
             (self.rest_ns, self.turn) = ((self.rest_ns / 4).max(REST_NS.0), 0);
             self.next_trial = self.next_trial.min(now.saturating_add(self.rest_ns));
-        } else if now >= self.next_trial {
+        } else if let Some(pace) = self.fresh_advice() {
+            self.adopt(pace);
+        } else if now >= self.next_trial && !self.is_frozen() {
             self.begin_trial(window, now, budget);
         }
+    }
+
+    /// Another number of threads, if the models advise one and no measurement stands against it.
+    fn fresh_advice(&mut self) -> Option<Pace> {
+        let Pace { threads, tile, .. } = self.pace;
+        let advice = if self.is_frozen() { Some(self.model.surest(tile)) } else { None };
+        advice.or_else(|| self.model.advice(tile).filter(|_| !self.is_corrected)).filter(|pace| pace.threads != threads)
     }
 
     fn begin_trial(&mut self, incumbent: Samples, now: u64, budget: &mut Budget) {
@@ -263,6 +324,7 @@ impl Pacer {
     fn end_trial(&mut self, has_won: bool, now: u64, budget: &mut Budget) {
         let Some(trial) = self.trial.take() else { return };
         trial.settle(budget);
+        self.is_corrected |= trial.pace.threads != self.pace.threads;
         if has_won {
             // A step to another number of threads may be worth repeating.
             self.turn += usize::from(trial.pace.threads == self.pace.threads);

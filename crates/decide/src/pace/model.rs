@@ -1,6 +1,9 @@
 //! Which paces are worth considering for a loop, and roughly what each costs. Trials correct it.
 
-use trimtab_space::{Context, Grain};
+use trimtab_space::model::{Feature, Features, Setting};
+use trimtab_space::{Config, Context, Grain, Space};
+
+use crate::guide::Guide;
 
 /// No second thread pays for less work than this.
 pub const TINY_NS: f64 = 600.0;
@@ -11,7 +14,9 @@ const WAKE_NS: f64 = 25_000.0;
 /// With this much work, threads pay whatever the state of the pool and the caches, so no trial is needed.
 const SURE_NS: f64 = 80_000.0;
 /// Launches closer than this keep helpers awake.
-const BURST_NS: f64 = 150_000.0;
+pub const BURST_NS: f64 = 150_000.0;
+/// A loop that has run this long is likely to go on until it has repaid the start of helpers.
+const PROVEN_NS: f64 = 200_000.0;
 /// What a launch loses, on average, to a helper that is set aside for another program and has to be fetched.
 const TURN_NS: f64 = 1_500.0;
 /// A look for idle threads, and the start and end of a chunk.
@@ -65,6 +70,11 @@ impl Pace {
     pub const fn serial(form: Form) -> Pace {
         Pace { threads: 1, grain: Grain::Whole, tile: 0, form }
     }
+
+    /// As a recording has it.
+    pub fn setting(self) -> Setting {
+        Setting::new(Config { threads: self.threads, ..Config::ALONE }, self.grain, true)
+    }
 }
 
 /// A pace in numbers of items.
@@ -112,6 +122,9 @@ pub struct Model {
     variants: Variants,
     /// The one to run serially in.
     pub form: Form,
+    pub guide: Option<Box<Guide>>,
+    /// The time of the launches so far.
+    pub spent_ns: f64,
 }
 
 impl Model {
@@ -125,6 +138,8 @@ impl Model {
             item_ns: work_ns.max(1.0) / len,
             variants,
             form: variants.first_form(),
+            guide: None,
+            spent_ns: 0.0,
         }
     }
 
@@ -137,8 +152,12 @@ impl Model {
         pace.threads > self.context.free
     }
 
+    fn is_in_burst(&self) -> bool {
+        self.period_ns < BURST_NS + self.work_ns()
+    }
+
     fn hand_over_ns(&self) -> f64 {
-        if self.is_warm || self.period_ns < BURST_NS + self.work_ns() { HAND_OVER_NS } else { WAKE_NS }
+        if self.is_warm || self.is_in_burst() { HAND_OVER_NS } else { WAKE_NS }
     }
 
     fn speed_up(&self, threads: u32) -> f64 {
@@ -174,19 +193,53 @@ impl Model {
     }
 
     fn best(&self, tile: u8) -> Pace {
+        self.cheapest(tile, 1)
+    }
+
+    /// The best pace with at least `least` threads.
+    fn cheapest(&self, tile: u8, least: u32) -> Pace {
         let (most, free) = (self.most_threads(), self.context.free);
         let counts = (0..=most.ilog2()).map(|doublings| 1 << doublings).chain([most, free.clamp(1, most)]);
-        let paces = counts.map(|threads| self.on(threads, tile));
+        let paces = counts.filter(|&threads| threads >= least).map(|threads| self.on(threads, tile));
         paces.min_by(|a, b| self.cost(*a).total_cmp(&self.cost(*b))).unwrap_or(self.on(1, tile))
     }
 
+    pub fn pace_of(&self, setting: Setting, tile: u8) -> Pace {
+        match setting.config.threads.min(self.most_threads()) {
+            1 => self.on(1, tile),
+            threads => Pace { grain: setting.grain, ..self.on(threads, tile) },
+        }
+    }
+
+    /// The guide, told of the launch, and the team that it is to assume.
+    fn briefed(&mut self) -> Option<(&Guide, Space)> {
+        let is_warm = self.is_warm || self.is_in_burst() && self.spent_ns >= PROVEN_NS;
+        let space = Space { members: self.most_threads(), carriable: true, fixed_wait: None };
+        let guide = self.guide.as_deref_mut()?;
+        (guide.features[Feature::Iterations], guide.features[Feature::Warm]) = (self.len as f32, is_warm.into());
+        Some((guide, space))
+    }
+
+    pub fn features(&mut self) -> Option<Features> {
+        let context = self.context;
+        self.briefed().map(|(guide, space)| guide.describe(space, context, f64::NAN))
+    }
+
+    /// What a learned model advises.
+    pub fn advice(&mut self, tile: u8) -> Option<Pace> {
+        let (context, work_ns) = (self.context, self.work_ns());
+        let (guide, space) = self.briefed().filter(|(_, space)| space.members > 1 && work_ns >= TINY_NS)?;
+        let setting = guide.advise(space, context, work_ns)?.setting;
+        Some(setting.map_or_else(|| self.cheapest(tile, 2), |setting| self.pace_of(setting, tile)))
+    }
+
     /// The pace to take without a trial.
-    pub fn surest(&self, tile: u8) -> Pace {
-        if self.work_ns() < SURE_NS { self.on(1, tile) } else { self.best(tile) }
+    pub fn surest(&mut self, tile: u8) -> Pace {
+        self.advice(tile).unwrap_or_else(|| if self.work_ns() < SURE_NS { self.on(1, tile) } else { self.best(tile) })
     }
 
     /// What is to follow `pace` when the context has changed. Threads that have paid are likely to go on paying.
-    pub fn refitted(&self, pace: Pace) -> Pace {
+    pub fn refitted(&mut self, pace: Pace) -> Pace {
         match self.best(pace.tile) {
             _ if pace.threads == 1 => self.surest(pace.tile),
             best if best.threads == pace.threads => pace,

@@ -1,0 +1,139 @@
+//! Asks the learned models about one site: the user's first, and then the one that is built in.
+
+use std::sync::OnceLock;
+
+use trimtab_space::model::{Action, Door, Feature, Features, Model, Objective, Setting};
+use trimtab_space::{Context, Grain, Space, Why};
+
+/// The file of the built-in model, which `scripts/train-default` makes.
+pub const DEFAULT_MODEL: &str = include_str!("default-model.txt");
+
+/// The models of a process.
+pub struct Models {
+    trained: Option<Model>,
+    /// Read when it is first needed.
+    default: OnceLock<Option<Model>>,
+    is_frozen: bool,
+}
+
+impl Models {
+    /// The built-in model is asked where `trained` has no advice, if `with_default`.
+    pub fn new(trained: Option<Model>, with_default: bool, is_frozen: bool) -> Models {
+        // Trials go by time, and would undo another objective.
+        let is_frozen = is_frozen || trained.as_ref().is_some_and(|model| model.objective != Objective::Time);
+        Models { trained, default: if with_default { OnceLock::new() } else { OnceLock::from(None) }, is_frozen }
+    }
+
+    /// The user's model.
+    pub fn trained(&self) -> Option<&Model> {
+        self.trained.as_ref()
+    }
+
+    /// Whether there are to be no trials.
+    pub fn is_frozen(&self) -> bool {
+        self.is_frozen
+    }
+
+    fn default(&self) -> Option<&Model> {
+        // Threads race to read it, since one that waited for another could wait for ever after a `fork`.
+        self.default.get().unwrap_or_else(|| self.read_default()).as_ref()
+    }
+
+    #[cold]
+    fn read_default(&self) -> &Option<Model> {
+        let model = DEFAULT_MODEL.parse().ok();
+        self.default.get_or_init(|| model)
+    }
+}
+
+/// What a model says of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    /// How to run it. `None` is for some threads, on more cores than the model has seen.
+    pub setting: Option<Setting>,
+    /// The reason, if the user's model gave it.
+    pub why: Option<Why>,
+}
+
+/// See the module's summary.
+#[derive(Clone)]
+pub struct Guide {
+    models: &'static Models,
+    door: Door,
+    /// What is known of the site, with the extras of the user's model.
+    pub features: Features,
+    /// The site's index in the user's model.
+    known: Option<usize>,
+    /// Gives the runnable threads of other programs, and the load averages.
+    pressure: fn() -> [f32; 3],
+}
+
+impl Guide {
+    /// For the site whose identity `site` gives.
+    pub fn new(
+        models: &'static Models,
+        door: Door,
+        site: impl FnOnce() -> String,
+        features: Features,
+        pressure: fn() -> [f32; 3],
+    ) -> Guide {
+        let known = models.trained().and_then(|model| model.find(&site()));
+        Guide { models, door, features, known, pressure }
+    }
+
+    /// Whether there are to be no trials.
+    pub fn is_frozen(&self) -> bool {
+        self.models.is_frozen
+    }
+
+    /// Whether the user's model has this very site.
+    pub fn is_known(&self) -> bool {
+        self.known.is_some()
+    }
+
+    /// All that is known of a launch. `work_ns` is NaN if it is not.
+    #[inline]
+    pub fn describe(&self, space: Space, context: Context, work_ns: f64) -> Features {
+        let mut features = self.features;
+        features.set_situation(space.members, space.carriable, context);
+        features.set_size(features[Feature::Iterations], work_ns as f32);
+        [features[Feature::Runnable], features[Feature::Load1], features[Feature::Load5]] = (self.pressure)();
+        features
+    }
+
+    /// What the first model that covers the launch says.
+    #[inline]
+    pub fn advise(&self, space: Space, context: Context, work_ns: f64) -> Option<Verdict> {
+        let features = self.describe(space, context, work_ns);
+        let by_trained = self.models.trained().and_then(|model| {
+            let may_recognise = self.known.is_none() && self.door == Door::Region && !work_ns.is_nan();
+            let like = may_recognise.then(|| model.recognise(&features)).flatten();
+            let setting = self.ask(model, self.known.or(like), features)?;
+            Some(Verdict { setting, why: Some(if like.is_some() { Why::Recognised } else { Why::Learned }) })
+        });
+        by_trained.or_else(|| Some(Verdict { setting: self.ask(self.models.default()?, None, features)?, why: None }))
+    }
+
+    #[inline]
+    fn ask(&self, model: &Model, known: Option<usize>, mut features: Features) -> Option<Option<Setting>> {
+        let Context { cores, free, .. } = features.context();
+        let is_larger = cores > model.cores;
+        if is_larger {
+            // Whether a second thread pays is much the same on any machine. How many more do is not.
+            if free < 2 || model.cores < 2 || features[Feature::Carriable] == 0.0 {
+                return None;
+            }
+            let cores = free.min(model.cores);
+            let members = (features[Feature::Members] * cores as f32 / free as f32).ceil().max(2.0) as u32;
+            features.set_situation(members, true, Context { cores, free: cores, contended: false, starved: false });
+            features[Feature::Runnable] = 0.0;
+        }
+        let mut action = model.advise(self.door, known, &features)?.action;
+        // No trial changes a region's schedule, so fixed blocks need to have been measured on its own loops.
+        if self.door == Door::Region && action.grain == Grain::Whole && known.is_none() {
+            action = Action { grain: Grain::Coarse, ..action };
+        }
+        let setting = action.resolve(self.door, &features);
+        Some((!is_larger || setting.config.threads == 1).then_some(setting))
+    }
+}
