@@ -1,3 +1,7 @@
 //! Trains and scores the models that choose configs.
 
+pub mod cases;
+mod describe;
 pub mod learners;
+
+pub use describe::describe;
