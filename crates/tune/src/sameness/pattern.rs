@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::words::{Leeway, Line, shape};
+use super::leeway::Leeway;
+use super::line::Line;
+use super::words::shape;
 
 /// Bounds the time spent looking for lines that have both moved and changed.
 const MAX_SEARCH_STEPS: usize = 2_000_000;

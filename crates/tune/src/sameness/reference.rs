@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use trimtab_space::params::Config;
 
+use super::leeway::Leeway;
 use super::pattern::{Misfit, Pattern, is_reordering, lines};
-use super::words::Leeway;
 use crate::job::{Output, Ran};
 use crate::recorder::{TEXT_BYTES, excerpt};
 

@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hasher};
 
 use serde::Serialize;
 
+use super::leeway::Leeway;
 use super::pattern::{Misfit, Pattern, is_reordering, lines};
-use super::words::Leeway;
 use crate::recorder::{decode, excerpt};
 
 /// Bounds the memory that the lists of lines take.

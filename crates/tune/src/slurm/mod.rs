@@ -1,7 +1,9 @@
 //! Runs jobs on a Slurm cluster, each as one batch job.
 
 mod commands;
+mod handover;
 mod node;
+mod options;
 mod spool;
 
 use std::collections::VecDeque;
@@ -16,40 +18,13 @@ use crate::job::{End, Executor, Job, Ran};
 use crate::supervisor::{Report, SUBCOMMAND};
 use commands::{Queue, State, gist};
 pub(crate) use node::serve;
+pub use options::{Pace, SlurmOptions};
 use spool::{Files, Spool};
 
 const MAX_ATTEMPTS: u32 = 3;
 const LIST_EVERY: Duration = Duration::from_millis(250);
 /// How long `squeue` may keep failing, as while the controller restarts.
 const LONGEST_OUTAGE: Duration = Duration::from_secs(600);
-/// How long a dead tuner's jobs are given to stop before ours start.
-const LONGEST_HANDOVER: Duration = Duration::from_secs(15);
-
-/// How to use the cluster.
-#[derive(Clone, Debug)]
-pub struct SlurmOptions {
-    /// How many jobs are queued or running at once.
-    pub jobs: usize,
-    /// The user's options for `sbatch`, a word each.
-    pub sbatch: Vec<String>,
-    /// A directory that the nodes see under the same path. Several tuners may share it.
-    pub spool: PathBuf,
-}
-
-/// How often Slurm is asked, and how long its file system is waited for.
-#[derive(Clone, Copy, Debug)]
-pub struct Pace {
-    /// The time between calls of `squeue` starts at this, and doubles up to 15 times as long.
-    pub query: Duration,
-    /// How long a report may take to show. NFS caches a directory for up to a minute.
-    pub lag: Duration,
-}
-
-impl Default for Pace {
-    fn default() -> Pace {
-        Pace { query: Duration::from_secs(2), lag: Duration::from_secs(90) }
-    }
-}
 
 /// Jobs that write files in the same directory take turns. Dropping it cancels its jobs.
 pub struct Slurm {
@@ -89,7 +64,7 @@ impl Slurm {
         commands::check_options(&options.sbatch)?;
         let supervisor = supervisor.as_ref();
         let supervisor = supervisor.canonicalize().with_context(|| format!("cannot find {}", supervisor.display()))?;
-        clear_abandoned(&options.spool);
+        handover::clear_abandoned(&options.spool);
         let (spool, queue) = Spool::create(&options.spool)
             .with_context(|| format!("cannot make a directory for Slurm's jobs in {}", options.spool.display()))?;
         let (waiting, sent, ended) = Default::default();
@@ -270,17 +245,5 @@ impl Drop for Slurm {
             // Without their orders the jobs end by themselves, and the next tuner removes the rest.
             self.sent.iter().for_each(|sent| sent.files.remove());
         }
-    }
-}
-
-fn clear_abandoned(parent: &Path) {
-    let began = Instant::now();
-    for (path, queue) in spool::abandoned(parent).into_iter().filter(|(_, queue)| queue.cancel().is_ok()) {
-        // They may be putting back files in a directory that our jobs will use.
-        let any_live = || queue.states().is_ok_and(|states| states.values().any(|state| *state == State::Live));
-        while began.elapsed() < LONGEST_HANDOVER && any_live() {
-            thread::sleep(Duration::from_secs(1));
-        }
-        let _ = fs::remove_dir_all(path);
     }
 }
