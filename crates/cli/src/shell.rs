@@ -20,8 +20,8 @@ pub fn env() -> anyhow::Result<i32> {
     };
     let mut text = Vec::new();
     for (name, value) in preload::variables(&library, home.as_ref()) {
-        let quoted = value.as_bytes().split(|&byte| byte == b'\'').collect::<Vec<_>>().join(&br"'\''"[..]);
-        text.extend([b"export ", name.as_bytes(), b"='", &quoted, b"';\n"].concat());
+        let quoted = shlex::bytes::try_quote(value.as_bytes())?;
+        text.extend([b"export ", name.as_bytes(), b"=", &quoted, b";\n"].concat());
     }
     print(text)?;
     Ok(0)

@@ -91,6 +91,27 @@ impl Store {
         }
     }
 
+    /// Files the study of `key`, if there is one, under another build, unless that has a study already.
+    pub fn rename_build(&self, key: &Key, new: &str) -> Result<()> {
+        let Key { program, machine, plugin, build, setup } = key;
+        let sql =
+            "UPDATE OR IGNORE study SET build = ? WHERE (program, machine, plugin, build, setup) = (?, ?, ?, ?, ?)";
+        let values = [new, program, machine, plugin, build, setup];
+        self.database.write(|connection| Ok(connection.execute(sql, values).map(drop)?))
+    }
+
+    /// Gives a study a key that no search will ask for.
+    pub fn retire(&self, study: StudyId) -> Result<()> {
+        let sql = "UPDATE study SET setup = setup || '-retired-' || lower(hex(randomblob(8))) WHERE id = ?";
+        self.database.write(|connection| Ok(connection.execute(sql, [study.0]).map(drop)?))
+    }
+
+    /// Removes a study if it has no trial.
+    pub fn forget_if_empty(&self, study: StudyId) -> Result<()> {
+        let sql = "DELETE FROM study WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM trial WHERE study = ?1)";
+        self.database.write(|connection| Ok(connection.execute(sql, [study.0]).map(drop)?))
+    }
+
     /// Removes a study and its trials.
     pub fn forget(&self, study: StudyId) -> Result<()> {
         self.database.write(|connection| rows::remove(connection, study))

@@ -10,7 +10,7 @@ use anyhow::Context;
 
 use crate::energy::Meter;
 use crate::job::{End, Job, Output, Ran};
-use crate::process::{self, Children, Exit, Leftovers, Measured, NotStarted, Rules, Signals};
+use crate::process::{self, Children, Exit, Leftovers, Measured, MemoryGauge, NotStarted, Rules, Signals};
 use crate::recorder::{Recorder, last_line};
 use crate::workplace::Workplace;
 
@@ -109,9 +109,11 @@ impl Steps<'_> {
             stderr: &mut |bytes| stderr.add(bytes),
         };
         let meter = job.measures_energy.then(Meter::start).transpose()?;
+        let gauge = job.measures_memory.then(MemoryGauge::start).transpose().context("cannot measure memory")?;
         let Measured { time, exit, usage } = self.start(&job.run, stdin, rules)?.map_err(failure)?;
         ran.joules = meter.map(Meter::joules).transpose()?;
-        (ran.seconds, ran.cpu_seconds, ran.peak_bytes) = (time.as_secs_f64(), usage.cpu_seconds, usage.peak_bytes);
+        ran.peak_bytes = usage.peak_bytes.max(gauge.map_or(0, MemoryGauge::peak_bytes));
+        (ran.seconds, ran.cpu_seconds) = (time.as_secs_f64(), usage.cpu_seconds);
         (ran.stdout, ran.stderr) = (stdout.finish(), stderr.finish());
 
         if exit == Exit::TimedOut {

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::footprint::Witness;
+
 /// A program and its arguments. No shell sees them.
 pub type Words = Vec<String>;
 
@@ -37,6 +39,10 @@ pub struct Job {
     pub output_files: Vec<PathBuf>,
     /// Whether energy is to be measured.
     pub measures_energy: bool,
+    /// Whether the memory of all its processes together is to be followed, which takes a little time.
+    pub measures_memory: bool,
+    /// The files whose changes are to be written down.
+    pub witness: Option<Witness>,
     /// How many MPI processes `run` starts, if it starts any.
     pub ranks: Option<u32>,
 }
@@ -90,7 +96,7 @@ pub struct Ran {
     pub seconds: f64,
     /// The CPU time of its processes.
     pub cpu_seconds: f64,
-    /// The peak resident memory of the largest of them.
+    /// Their peak memory together, if the job measures that. Otherwise that of the largest.
     pub peak_bytes: u64,
     /// The energy that the machine used meanwhile.
     pub joules: Option<f64>,

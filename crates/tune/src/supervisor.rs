@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use crate::execute::execute;
-use crate::job::{Job, Ran};
+use crate::job::{End, Job, Ran};
 use crate::process::Signals;
 
 /// An executable that is given this word, and perhaps a path after it, must call [`main`].
@@ -34,7 +34,11 @@ pub fn main(order: Option<&Path>) -> i32 {
 }
 
 pub(crate) fn report(job: &Job, signals: &Signals) -> Report {
-    execute(job, signals).map_err(|error| format!("{error:#}"))
+    let run = || execute(job, signals).map_err(|error| format!("{error:#}"));
+    match &job.witness {
+        Some(witness) => witness.during(run, |report| report.as_ref().is_ok_and(|ran| ran.end == End::Finished)),
+        None => run(),
+    }
 }
 
 /// Reads one line of JSON, and prints the report as JSON.

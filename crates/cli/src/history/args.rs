@@ -8,6 +8,8 @@ use clap::{ArgGroup, Args, Subcommand, ValueEnum};
 
 #[derive(Args)]
 pub struct HistoryArgs {
+    #[command(flatten)]
+    pub filter: Filter,
     /// Print one JSON object
     #[arg(long, global = true)]
     pub json: bool,
@@ -65,7 +67,7 @@ pub struct ExportArgs {
     /// T4 holds one study [default: by the ending .json or .t4.json of --output, else csv]
     #[arg(long, ignore_case = true)]
     pub format: Option<Format>,
-    /// Replace this file, instead of printing
+    /// Replace this file, instead of printing; one that ends in .gz is gzipped
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }

@@ -5,6 +5,8 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
 
 use super::args::{ExportArgs, Format};
@@ -27,7 +29,16 @@ pub fn export(path: &Path, arguments: &ExportArgs, json: bool) -> Result<()> {
         Ok(out.flush()?)
     };
     match arguments.output.as_deref().filter(|output| *output != Path::new("-")) {
-        Some(output) => save(output, path, write).with_context(|| format!("cannot export to {}", output.display())),
+        Some(output) => {
+            let zip = |out: &mut dyn Write| {
+                let mut out = GzEncoder::new(out, Compression::default());
+                write(&mut out)?;
+                Ok(out.try_finish()?)
+            };
+            let is_zipped = output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
+            let saved = if is_zipped { save(output, path, zip) } else { save(output, path, write) };
+            saved.with_context(|| format!("cannot export to {}", output.display()))
+        }
         None => write(&mut io::stdout().lock()).or_else(|error| match error.downcast_ref::<io::Error>() {
             // A reader that has seen enough is no error.
             Some(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
@@ -38,6 +49,7 @@ pub fn export(path: &Path, arguments: &ExportArgs, json: bool) -> Result<()> {
 
 fn format(arguments: &ExportArgs, json: bool) -> Format {
     let name = arguments.output.as_deref().unwrap_or(Path::new("")).to_string_lossy().to_lowercase();
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
     arguments.format.unwrap_or(if name.ends_with(".t4.json") {
         Format::T4
     } else if json || name.ends_with(".json") {

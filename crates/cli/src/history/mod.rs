@@ -17,7 +17,11 @@ use trimtab_store::{FILE_NAME, Store, Study};
 pub fn history(arguments: HistoryArgs) -> Result<i32> {
     let home = Home::locate().context("there is no state directory to keep a history in; set TRIMTAB_HOME or HOME")?;
     let (path, json) = (&home.path().join(FILE_NAME), arguments.json);
-    match arguments.action.unwrap_or(Action::List(Filter::default())) {
+    let Filter { program, machine } = &arguments.filter;
+    // To pass over them would make `--program x prune --keep 1` remove other programs' studies.
+    let is_misplaced = arguments.action.is_some() && (program.is_some() || machine.is_some());
+    anyhow::ensure!(!is_misplaced, "put --program and --machine after the action, as in: history export --program x");
+    match arguments.action.unwrap_or(Action::List(arguments.filter)) {
         Action::List(filter) => view::list(path, &filter, json),
         Action::Show { study } => view::show(path, study, json),
         Action::Export(arguments) => export::export(path, &arguments, json),

@@ -10,6 +10,7 @@ use trimtab_store::{Ranked, Store, Study, Summary, time};
 use super::args::Filter;
 use super::{existing, select};
 use crate::streams::{print, print_json};
+use crate::tune::wording;
 use crate::words::{Page, count};
 
 const SHOWN_CONFIGS: u32 = 10;
@@ -37,7 +38,10 @@ pub fn list(path: &Path, filter: &Filter, json: bool) -> Result<()> {
         page.item(&format!("{:>width$}  ", summary.study.id), headline(summary));
         if let Some(best) = best {
             let lead = " ".repeat(width + 2);
-            page.item(&lead, format!("best {} {}: {}", objective(&summary.study), cost(best.cost), settings(best)));
+            page.item(
+                &lead,
+                format!("best {} {}: {}", objective(&summary.study), wording::number(best.cost), settings(best)),
+            );
         }
     }
     match (studies.is_empty(), filter.program.is_some() || filter.machine.is_some()) {
@@ -79,7 +83,10 @@ pub fn show(path: &Path, number: i64, json: bool) -> Result<()> {
         false => page.line(format!("Best by {}{order}:", objective(&summary.study))),
     }
     for ranked in &ranking {
-        page.item(&format!("  {:>10}  {:>8}  ", cost(ranked.cost), count(ranked.runs, "run")), settings(ranked));
+        page.item(
+            &format!("  {:>10}  {:>8}  ", wording::number(ranked.cost), count(ranked.runs, "run")),
+            settings(ranked),
+        );
     }
     print(page.finish())
 }
@@ -98,16 +105,6 @@ fn objective(study: &Study) -> &str {
     study.about.objectives.first().map_or("cost", String::as_str)
 }
 
-/// To four figures, whatever its size and sign.
-fn cost(value: f64) -> String {
-    match value.abs() {
-        0.0 => "0".into(),
-        size @ 1e-4..1e10 => format!("{value:.*}", (3.0 - size.log10().floor()).max(0.0) as usize),
-        _ => format!("{value:.3e}"),
-    }
-}
-
 fn settings(ranked: &Ranked) -> String {
-    let settings = ranked.config.iter().map(|(name, value)| format!("{name}={value}"));
-    settings.chain(ranked.is_baseline.then(|| "(baseline)".into())).collect::<Vec<_>>().join(" ")
+    wording::settings(&ranked.config) + if ranked.is_baseline { " (baseline)" } else { "" }
 }

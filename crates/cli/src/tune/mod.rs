@@ -1,13 +1,14 @@
 //! `trimtab tune`: the best settings of any command.
 
 mod args;
+mod draft;
 mod host;
 mod json;
 mod progress;
 mod replay;
 mod t4;
 mod text;
-mod wording;
+pub mod wording;
 
 use anyhow::Result;
 use trimtab_tune::job::Executor;
@@ -15,7 +16,7 @@ use trimtab_tune::local::Local;
 use trimtab_tune::process::Signals;
 use trimtab_tune::session::{self, Findings, Plan};
 use trimtab_tune::slurm::{Slurm, SlurmOptions};
-use trimtab_tune::spec::{Place, Spec};
+use trimtab_tune::spec::{Objective, Place, Spec};
 
 pub use args::TuneArgs;
 use host::Terminal;
@@ -40,7 +41,7 @@ pub fn tune(options: &TuneArgs) -> Result<i32> {
     }
     let signals = Signals::catch()?;
     let status = search(options, &spec, &signals).and_then(|findings| report(options, &spec, &findings));
-    // Dropping it notes how the trials left their files, and a signal would skip that.
+    // Dropping it notes how the trials left their files and ends its turn, and a signal would skip that.
     drop(spec);
     signals.die_if_caught();
     status
@@ -55,7 +56,12 @@ fn search(options: &TuneArgs, spec: &Spec, signals: &Signals) -> Result<Findings
 
 fn executor(spec: &Spec) -> Result<Box<dyn Executor>> {
     Ok(match &spec.place {
-        &Place::Local { jobs } => Box::new(Local::new(jobs, OURSELVES)),
+        &Place::Local { jobs } => {
+            if spec.objectives.iter().any(Objective::needs_energy) {
+                trimtab_tune::energy::check()?;
+            }
+            Box::new(Local::new(jobs, OURSELVES))
+        }
         Place::Slurm { jobs, options } => {
             // Of all directories, the present one is the likeliest to be seen by the nodes too.
             let spool = std::env::current_dir()?;

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
+use trimtab_search::Method;
 use trimtab_store::table;
 use trimtab_tune::replay::{Ending, MOST_FREE, Replay, Replayed};
 
 use super::TuneArgs;
+use super::wording::settings;
 use crate::streams::{print, print_json};
 use crate::words::{Page, count};
 
@@ -23,7 +25,8 @@ pub fn replay(options: &TuneArgs, path: &Path) -> Result<i32> {
     };
     let history = options.history.iter().map(past).collect::<Result<_>>()?;
     let (method, seed) = (options.method.unwrap_or_default(), options.seed.unwrap_or(0));
-    let found = replay.search(method, seed, budget.runs.unwrap_or(USUAL_BUDGET), history)?;
+    let usual = if matches!(method, Method::Exhaustive) { u64::MAX } else { USUAL_BUDGET };
+    let found = replay.search(method, seed, budget.runs.unwrap_or(usual), history)?;
     if options.json {
         print_json(&json!({
             "best": found.best().map(|index| &found.trials[index]),
@@ -43,8 +46,7 @@ fn text(found: &Replayed, rows: usize) -> String {
     let mut page = Page::default();
     match found.best().map(|index| (index + 1, &found.trials[index])) {
         Some((number, best)) => {
-            let settings: Vec<_> = best.config.iter().map(|(name, value)| format!("{name}={value}")).collect();
-            page.item("Best  ", settings.join(" "));
+            page.item("Best  ", settings(&best.config));
             page.item("Cost  ", format!("{}, found at evaluation {number}", best.cost.unwrap_or_default()));
         }
         None => page.line("No config that was evaluated works."),

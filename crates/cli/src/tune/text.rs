@@ -25,7 +25,7 @@ pub fn render(spec: &Spec, findings: &Findings) -> String {
     inputs(&mut page, spec, findings);
     front(&mut page, spec, findings);
     page.gap();
-    effort(&mut page, spec, findings);
+    effort(&mut page, findings);
     importance(&mut page, findings);
     setbacks(&mut page, findings);
     checks(&mut page, spec, findings);
@@ -137,14 +137,14 @@ fn front(page: &mut Page, spec: &Spec, findings: &Findings) {
     }
 }
 
-fn effort(page: &mut Page, spec: &Spec, findings: &Findings) {
+fn effort(page: &mut Page, findings: &Findings) {
     let baseline = findings.repeats.iter().filter(|repeat| repeat.role == Role::Baseline).count();
     let end = match findings.stop {
-        Stop::NothingLeft => " The search has nothing left to try.",
-        _ if spec.budget.runs.is_some_and(|most| findings.trials.len() as u64 > most) => {
-            " They were made under a larger budget."
+        _ if findings.beyond_budget > 0 => {
+            format!(" The history has {} more, which a larger --budget takes in.", findings.beyond_budget)
         }
-        _ => "",
+        Stop::NothingLeft => " The search has nothing left to try.".into(),
+        _ => String::new(),
     };
     page.line(format!(
         "{} in {}, with {} of the baseline and {} of the best.{end}",
@@ -187,7 +187,7 @@ fn setbacks(page: &mut Page, findings: &Findings) {
 }
 
 fn checks(page: &mut Page, spec: &Spec, findings: &Findings) {
-    let has_own_check = spec.baseline_job(0, 0).is_ok_and(|job| job.check.is_some());
+    let has_own_check = spec.has_own_check();
     if has_own_check {
         page.line("Every run had to pass your check.");
     }

@@ -16,7 +16,7 @@ pub fn amount(objective: &Objective, cost: f64) -> String {
 }
 
 /// A whole number in full, and any other to four figures or more.
-fn number(value: f64) -> String {
+pub fn number(value: f64) -> String {
     match value.abs() {
         size if size != 0.0 && !(1e-4..1e15).contains(&size) => format!("{value:.3e}"),
         _ if value.fract() == 0.0 => (value + 0.0).to_string(),

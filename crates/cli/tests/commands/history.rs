@@ -42,6 +42,8 @@ fn studies_are_listed_and_shown_with_their_best() {
     let list = sandbox.output("$T history");
     assert_says(&list, &["1 app on desk, 3 trials (1 failed)", "best time 1.250: flag==1+1 n=2", r"mode=\u{1b}[2J"]);
     assert!(!sandbox.output("$T history list --program other").contains("desk"));
+    assert_eq!(sandbox.output("$T history --program other"), sandbox.output("$T history list --program other"));
+    assert_refuses(&sandbox, "--program other prune --keep 1", "after the action");
     assert_says(&sandbox.output("$T history show 1"), &["1.250 1 run flag==1+1 n=2 3.500 1 run flag=-O1 n=1"]);
     let first = &studies(&sandbox)[0];
     assert_eq!((&first["trial_count"], &first["best"]["config"]), (&json!(3), &json!({"flag": "=1+1", "n": 2})));
@@ -52,10 +54,11 @@ fn studies_are_listed_and_shown_with_their_best() {
 fn exports_and_merges_carry_a_history_elsewhere() {
     let sandbox = with_two_studies();
     let original =
-        sandbox.output("$T history export -o all.csv; $T history export -o all.json; $T history export --json");
+        sandbox.output("$T history export -o all.csv; $T history export -o all.json; $T history export -o all.json.gz; $T history export --json");
     assert!(fs::read_to_string(sandbox.path("all.csv")).unwrap().contains("\"'=1+1\""));
     assert_eq!(fs::metadata(sandbox.path("all.json")).unwrap().permissions().mode() & 0o777, 0o600);
-    for (home, add) in [("a", "import all.csv"), ("b", "import all.json"), ("c", "merge state")] {
+    assert_eq!(sandbox.output("gunzip < all.json.gz"), original);
+    for (home, add) in [("a", "import all.csv"), ("b", "import all.json.gz"), ("c", "merge state")] {
         let history = |arguments| sandbox.output(&format!("TRIMTAB_HOME={home} $T history {arguments}"));
         history(add);
         assert_says(&history(add), &["Added 0 trials to study 1", "it had 3 trials already"]);

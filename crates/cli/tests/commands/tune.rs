@@ -95,6 +95,49 @@ fn a_study_goes_on_until_it_is_forgotten_or_the_program_changes() {
 }
 
 #[test]
+fn a_study_whose_build_has_one_digest_is_resumed() {
+    let sandbox = sandbox(BOWL);
+    let first = tune(&sandbox, &[COST]);
+    sandbox.output("$T history export --json | sed -E 's/[+][0-9a-f]{32}//' > old.json; rm -r state");
+    assert!(!sandbox.output("$T history import old.json > said; $T history show 1 | grep build").contains('+'));
+    assert_eq!(tune(&sandbox, &[COST]), first);
+}
+
+#[test]
+fn a_program_that_changes_during_the_search_stops_it() {
+    let sandbox = sandbox(&format!("{BOWL}; [ $(wc -l < \"$TMPDIR/log\") != 6 ] || echo >> app.sh"));
+    let error = stderr(&sandbox.trimtab(&words(&[COST])).assert().code(1).stdout(""));
+    assert_says(&error, &["app.sh changed during the search"]);
+    assert_says(&sandbox.output("$T history"), &["5 trials"]);
+}
+
+#[test]
+fn an_input_that_is_edited_and_put_back_leaves_no_stale_trial() {
+    let sandbox = sandbox("[ $(wc -l < \"$TMPDIR/log\") = 6 ] && echo 1 > $2; echo cost $(($1 + $(cat $2)))");
+    let search = || {
+        fs::write(sandbox.path("data"), "100").unwrap();
+        sandbox.trimtab(&words(&[COST, "--json"])).arg("data").assert().success()
+    };
+    assert_says(&stderr(&search()), &["data has changed", "will not be resumed"]);
+    assert!(trials(&json(&search())).iter().all(|trial| trial["cost"].as_f64() > Some(100.0)));
+}
+
+#[test]
+fn a_changed_shared_library_starts_a_new_search() {
+    let sandbox = Sandbox::new();
+    let best = |cost| {
+        sandbox.output(&format!("echo 'int cost = {cost};' | gcc -xc -shared -fPIC -o libcost.so -"));
+        if !sandbox.path("app").exists() {
+            let source = "#include <stdio.h>\nextern int cost; int main() { printf(\"%d\", cost); }";
+            sandbox.compile(source, "-L. -lcost -Wl,-rpath,'$ORIGIN'");
+        }
+        let arguments = ["tune", "-p", "x=1,2", "--objective=min", "--json", "--", "./app", "{x}"];
+        json(&sandbox.trimtab(&arguments).assert().success())["best"]["cost"].clone()
+    };
+    assert_eq!([5, 7].map(best), [5.0, 7.0]);
+}
+
+#[test]
 fn a_signal_loses_no_finished_trial_and_stores_no_failure() {
     for signal in [libc::SIGINT, libc::SIGKILL] {
         // The eighth run signals the tuner that started it, and hangs.

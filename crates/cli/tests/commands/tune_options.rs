@@ -20,6 +20,12 @@ fn a_replay_lists_every_evaluation_and_keeps_no_history() {
 }
 
 #[test]
+fn an_exhaustive_replay_takes_the_whole_table() {
+    let script = "(echo n,time; seq -f '%g,1' 300) > t.csv; $T tune --replay t.csv --method exhaustive";
+    assert_says(&Sandbox::new().output(script), &["300 evaluations of 300 rows"]);
+}
+
+#[test]
 fn options_override_a_file_whose_paths_start_at_its_directory() {
     let sandbox = Sandbox::new();
     fs::create_dir(sandbox.path("case")).unwrap();

@@ -29,6 +29,7 @@ use crate::profile::Profile;
 pub const HOME_VARIABLE: &str = "TRIMTAB_HOME";
 
 const MAX_RUNS: usize = 32;
+const MAX_SEARCHES: usize = 1024;
 const MAX_PROFILES: usize = 256;
 
 /// A state directory, which need not exist yet.
@@ -84,6 +85,11 @@ impl Home {
         trim(&self.root.join("runs"), MAX_RUNS);
         trim(&self.root.join("starts"), MAX_RUNS);
         trim(&self.root.join("profiles"), MAX_PROFILES);
+    }
+
+    /// The same for what `trimtab tune` keeps of each command beside the history.
+    pub fn prune_searches(&self) {
+        ["locks", "written"].into_iter().for_each(|dir| trim(&self.root.join(dir), MAX_SEARCHES));
     }
 
     fn profile_path(&self, key: u64) -> PathBuf {

@@ -27,13 +27,3 @@ pub(super) fn quoted(source: &str) -> String {
         None => format!("`{source}`"),
     }
 }
-
-/// The end of a message about an unknown word: the nearest known one, or else what is known.
-pub(super) fn suggestion(word: &str, known: &[&str]) -> String {
-    let likeness = |other: &str| strsim::jaro_winkler(&word.to_lowercase(), &other.to_lowercase());
-    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(nearest) if likeness(nearest) > 0.8 => format!("; did you mean `{nearest}`?"),
-        Some(_) if known.len() <= 20 => format!("; there are {}", known.join(", ")),
-        _ => String::new(),
-    }
-}

@@ -5,6 +5,7 @@ mod error;
 mod expression;
 mod scale;
 mod space;
+mod spelling;
 pub mod t1;
 mod value;
 mod walk;
@@ -16,6 +17,7 @@ pub use error::SpaceError;
 pub use scale::Scale;
 use serde::{Deserialize, Serialize};
 pub use space::Space;
+pub use spelling::hint;
 pub use value::Value;
 pub use walk::{Order, Step, Walk};
 

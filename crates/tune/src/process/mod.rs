@@ -1,5 +1,6 @@
 //! One timed run of a command, which leaves no process behind.
 
+mod memory;
 mod signals;
 mod tree;
 
@@ -12,6 +13,7 @@ use std::{fmt, thread};
 
 use rustix::process::{Pid, Signal, kill_process_group, set_parent_process_death_signal};
 
+pub(crate) use memory::MemoryGauge;
 pub use signals::Signals;
 pub use tree::Usage;
 pub(crate) use tree::{Children, adopt_orphans};

@@ -36,7 +36,7 @@ pub struct Children {
 impl Children {
     /// All but those that there are now.
     pub fn from_now_on() -> Children {
-        Children { spared: list(), usage: Usage::default() }
+        Children { spared: children(), usage: Usage::default() }
     }
 
     /// What those used that have been reaped.
@@ -80,7 +80,7 @@ impl Children {
     pub fn kill_all(&mut self) -> anyhow::Result<()> {
         let began = Instant::now();
         loop {
-            let left: Vec<_> = list().into_iter().filter(|pid| !self.spared.contains(pid)).collect();
+            let left: Vec<_> = children().into_iter().filter(|pid| !self.spared.contains(pid)).collect();
             let Some(first) = left.first() else { return Ok(()) };
             ensure!(began.elapsed() < LONGEST_DEATH, "process {first}, which a trial started, cannot be killed");
             for pid in left.iter().filter_map(|&pid| Pid::from_raw(pid as i32)) {
@@ -110,12 +110,16 @@ fn peek(only: Option<u32>) -> io::Result<Option<u32>> {
 }
 
 /// Reads all of `/proc`, since not every kernel has `/proc/PID/task/TID/children`, but only if there is a child.
-fn list() -> Vec<u32> {
+pub(super) fn children() -> Vec<u32> {
     if peek(None).is_err() {
         return Vec::new();
     }
-    let us = std::process::id();
+    parents().filter(|&(_, parent)| parent == std::process::id()).map(|(pid, _)| pid).collect()
+}
+
+/// Every process, with its parent.
+pub(super) fn parents() -> impl Iterator<Item = (u32, u32)> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    pids.filter(|pid| ProcessStat::of(pid).is_some_and(|stat| stat.parent == us)).collect()
+    pids.filter_map(|pid| Some((pid, ProcessStat::of(pid)?.parent)))
 }

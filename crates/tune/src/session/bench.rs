@@ -1,28 +1,22 @@
 //! Runs the evaluations that are wanted, judges each run and stores it.
 
 use std::collections::{HashMap, VecDeque};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::anyhow;
 use trimtab_space::params::{Config, Outcome};
 use trimtab_store::Trial;
 
-use super::findings::Progress;
 use super::ledger::{Evaluation, Ledger};
+use super::limit::Limit;
 use super::plan::{Host, Plan, Subject};
+use super::progress::Progress;
 use super::record::{Cause, Coverage, Details, Phase, Stage};
 use super::watch::Watch;
 use crate::job::{End, Executor, Ran};
 
 /// How soon an interruption is seen.
 const PATIENCE: Duration = Duration::from_millis(100);
-/// Unless the user gives a time-out, the baseline has this many seconds, and others a multiple of what it took.
-const BASELINE_TIMEOUT: f64 = 3600.0;
-const TIMEOUT_FACTOR: f64 = 20.0;
-const LEAST_TIMEOUT: f64 = 10.0;
-/// A run is hopeless at this multiple of the best time, but not within the margin, which a hiccup can fill.
-const HOPELESS_FACTOR: f64 = 3.0;
-const HOPELESS_MARGIN: f64 = 1.0;
 /// Something other than the configs is wrong when the baseline fails this often in a row.
 const MOST_BASELINE_FAILURES: usize = 3;
 
@@ -48,9 +42,7 @@ struct Order {
 struct Running {
     order: Order,
     since: f64,
-    limit: f64,
-    /// The limit is where it becomes hopeless, which is before its time-out.
-    is_cut: bool,
+    limit: Limit,
 }
 
 pub struct Bench<'a> {
@@ -86,9 +78,7 @@ impl<'a> Bench<'a> {
     ) -> Bench<'a> {
         let mut ledger = Ledger::new(plan);
         let next_id = done.len() as u64;
-        for trial in done {
-            ledger.add(trial);
-        }
+        ledger.restore(done);
         let numbers = ledger.evaluations.iter().map(|evaluation| match evaluation.stage {
             Stage::Control { number } | Stage::Recheck { number } => number.saturating_add(1),
             _ => 0,
@@ -127,7 +117,7 @@ impl<'a> Bench<'a> {
         self.queue.is_empty() && self.running.is_empty()
     }
 
-    fn spent(&self) -> f64 {
+    pub fn spent(&self) -> f64 {
         self.spent_before + self.host.elapsed().as_secs_f64()
     }
 
@@ -227,11 +217,14 @@ impl<'a> Bench<'a> {
         {
             self.submit(order)?;
         }
-        self.host.show(&self.progress());
+        self.host.show(&Progress::of(self));
         let patience = PATIENCE.as_secs_f64().min(self.time_left().max(0.0));
         let ended = self.executor.wait(Duration::from_secs_f64(patience));
         // The signal may have reached the run as well, and then its failure says nothing about the config.
         if self.host.is_interrupted() && !matches!(&ended, Ok(Some((_, ran))) if ran.end == End::Finished) {
+            if let Ok(Some((id, _))) = ended {
+                self.running.remove(&id);
+            }
             return Err(Halt::Interrupted);
         }
         let Some((id, ran)) = ended? else { return Ok(Vec::new()) };
@@ -239,41 +232,36 @@ impl<'a> Bench<'a> {
         Ok(self.enter(running, ran)?)
     }
 
+    /// Stores the runs that had finished by the time that the session had to stop.
+    pub fn gather_finished(&mut self) {
+        while !self.running.is_empty()
+            && let Ok(Some((id, ran))) = self.executor.wait(Duration::ZERO)
+        {
+            let running = self.running.remove(&id).filter(|_| ran.end == End::Finished);
+            if running.is_some_and(|running| self.enter(running, ran).is_err()) {
+                return;
+            }
+        }
+    }
+
     fn submit(&mut self, order: Order) -> anyhow::Result<()> {
         let config = (!order.stage.is_baseline()).then_some(&order.config);
         let mut job = self.subject.job(config, order.input, self.next_id)?;
-        let usual = self.ledger.baseline_seconds(order.input);
-        let timeout = match (self.plan.timeout, usual) {
-            (Some(timeout), _) => timeout.as_secs_f64(),
-            (None, Some(usual)) => (TIMEOUT_FACTOR * usual).max(LEAST_TIMEOUT),
-            (None, None) => BASELINE_TIMEOUT,
-        };
-        let hopeless = usual.and_then(|usual| self.hopeless_at(&order, usual)).filter(|&seconds| seconds < timeout);
-        let limit = hopeless.unwrap_or(timeout);
-        job.limit = Duration::try_from_secs_f64(limit).ok();
+        let limit = Limit::of(self.plan, &self.ledger, order.stage, order.input, self.leader.map(|(_, cost)| cost));
+        job.limit = Duration::try_from_secs_f64(limit.seconds).ok();
         if let Some(watch) = self.watches.get_mut(order.input) {
             watch.files.clone_from(&job.output_files);
         }
         let since = self.spent();
         self.executor.submit(self.next_id, job)?;
-        self.running.insert(self.next_id, Running { order, since, limit, is_cut: hopeless.is_some() });
+        self.running.insert(self.next_id, Running { order, since, limit });
         self.next_id += 1;
         Ok(())
     }
 
-    /// The time after which a run cannot win, given what the baseline now takes.
-    fn hopeless_at(&self, order: &Order, usual: f64) -> Option<f64> {
-        if order.stage != Stage::Search || !matches!(self.plan.aims[..], [aim] if aim.is_wall_time) {
-            return None;
-        }
-        // Among several inputs, a config may lose much on one and still win.
-        let lead = self.leader.zip(self.ledger.baseline(0)).filter(|_| self.plan.inputs.len() == 1);
-        let best = usual * lead.map_or(1.0, |((_, cost), baseline)| (cost / baseline).min(1.0));
-        Some((HOPELESS_FACTOR * best).max(best + HOPELESS_MARGIN))
-    }
-
     fn enter(&mut self, running: Running, ran: Ran) -> anyhow::Result<Vec<usize>> {
-        let Running { order: Order { stage, config, input }, since, limit, is_cut } = running;
+        let Running { order: Order { stage, config, input }, since, limit: Limit { seconds: limit, is_cut } } = running;
+        self.subject.inspect()?;
         let costs = self.subject.costs(&config, &ran);
         let judged = match &ran.end {
             End::Finished => costs.map_err(|why| (Cause::NoCost, why)),
@@ -297,7 +285,7 @@ impl<'a> Bench<'a> {
             outcome: judged.clone().map_or(Outcome::Failed, Outcome::Costs),
             note: None,
             seconds: ran.seconds,
-            at: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64),
+            at: trimtab_store::time::now(),
             details: serde_json::to_value(&details)?,
         };
         let (mut setback, mut cleared) = (judged.err(), Vec::new());
@@ -345,24 +333,5 @@ impl<'a> Bench<'a> {
             _ => "",
         };
         Err(anyhow!("the baseline failed{on}: {why}{advice}"))
-    }
-
-    fn progress(&self) -> Progress<'_> {
-        let trials = self.ledger.trials().len() as u64;
-        let most = [self.plan.trials, self.plan.space.combinations().and_then(|count| count.try_into().ok())];
-        let most_trials = most.into_iter().flatten().min();
-        let pace = (trials > 1).then(|| self.ledger.spent / trials as f64);
-        let by_trials = most_trials.zip(pace).map(|(most, pace)| most.saturating_sub(trials) as f64 * pace);
-        let confirming = if self.phase == Phase::Confirm { 0.0 } else { super::confirm::expected_seconds(self) };
-        let left = by_trials.map_or(f64::INFINITY, |seconds| seconds + confirming).min(self.time_left());
-        Progress {
-            phase: self.phase,
-            trials,
-            most_trials,
-            spent: self.spent(),
-            left: Some(left.max(0.0)).filter(|left| left.is_finite() && self.phase != Phase::Confirm),
-            best: self.leader.map(|(place, cost)| (&self.ledger.evaluations[place].config, cost)),
-            baseline: self.ledger.baseline(0),
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! What a session reports, while it runs and at its end.
+//! What a session reports at its end.
 
 use std::collections::HashMap;
 
@@ -10,26 +10,8 @@ use trimtab_store::Role;
 use super::confirm::Decision;
 use super::ledger::{Evaluation, Ledger};
 use super::plan::Plan;
-use super::record::{Cause, Phase, Stage};
+use super::record::{Cause, Stage};
 use crate::interval::Interval;
-
-/// Where a session stands. Costs are of the first objective.
-pub struct Progress<'a> {
-    /// What it is doing.
-    pub phase: Phase,
-    /// How many configs it has tried.
-    pub trials: u64,
-    /// How many the budget and the space allow.
-    pub most_trials: Option<u64>,
-    /// The study's running time, in seconds.
-    pub spent: f64,
-    /// About how many seconds are left.
-    pub left: Option<f64>,
-    /// The best config so far, and its cost.
-    pub best: Option<(&'a Config, f64)>,
-    /// The baseline's cost.
-    pub baseline: Option<f64>,
-}
 
 /// Why the search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -120,6 +102,8 @@ pub struct Findings {
     pub is_check_blind: bool,
     /// The evaluations that count against the budget, in order.
     pub trials: Vec<Evaluated>,
+    /// How many more the history has, from a larger budget.
+    pub beyond_budget: usize,
     /// All others: the baseline's, and those that confirm.
     pub repeats: Vec<Evaluated>,
     /// The study's running time, in seconds.
@@ -164,6 +148,7 @@ impl Findings {
             is_check_blind: ledger.coverage.iter().any(|coverage| coverage.is_blind),
             repeats: repeats.map(|repeat| evaluated(ledger, repeat)).collect(),
             trials: trials.iter().map(|trial| evaluated(ledger, trial)).collect(),
+            beyond_budget: ledger.beyond_budget.len(),
             spent: ledger.spent,
         }
     }

@@ -1,57 +1,43 @@
 //! A session's study in the store.
 
 use std::collections::BTreeMap;
-use std::fs::{File, TryLockError};
 use std::path::Path;
 
 use anyhow::Result;
 use trimtab_search::Past;
-use trimtab_space::home::create_private_dir;
 use trimtab_store::{About, FILE_NAME, Key, Role, Store, StudyId, Trial};
 
 /// An open study.
 pub struct History {
     store: Store,
     key: Key,
-    about: About,
+    objectives: Vec<String>,
     study: StudyId,
-    turn: File,
-    /// It is ours, and has no trial.
-    is_empty: bool,
 }
 
 impl History {
-    /// Opens the study of `key` in the state directory `home`.
-    pub fn open(home: &Path, key: Key, about: About) -> Result<History> {
-        let locks = home.join("locks");
-        create_private_dir(&locks)?;
+    /// Opens the study of `key` in the state directory `home`. With `is_fresh` its trials are forgotten first.
+    pub fn open(home: &Path, key: Key, about: About, is_fresh: bool) -> Result<History> {
         let store = Store::open(home.join(FILE_NAME))?;
-        let study = store.study(&key, about.clone())?;
-        let name: String = [&key.build, &key.setup]
-            .iter()
-            .flat_map(|digest| digest.chars().filter(char::is_ascii_alphanumeric).take(32))
-            .collect();
-        let turn = File::options().append(true).create(true).open(locks.join(format!("study-{name}")))?;
-        Ok(History { store, key, about, study, turn, is_empty: false })
-    }
-
-    /// Takes the study for this process until it ends, unless another has it. Two tuners would repeat each other's
-    /// runs, and spoil each other's timings. On a file system without locks the store alone keeps them apart.
-    pub fn try_take(&self) -> bool {
-        !matches!(self.turn.try_lock(), Err(TryLockError::WouldBlock))
-    }
-
-    /// The study's trials, in order. With `is_fresh` they are forgotten instead.
-    pub fn trials(&mut self, is_fresh: bool) -> Result<Vec<Trial>> {
-        if is_fresh {
-            let study = self.store.study(&self.key, self.about.clone())?;
-            self.store.forget(study)?;
+        if let Some((named_programs, _)) = key.build.split_once('+') {
+            // A study that was stored without a digest of what its programs bring in goes on with the present one.
+            store.rename_build(&Key { build: named_programs.into(), ..key.clone() }, &key.build)?;
         }
-        // Whoever had the study before may have forgotten it too.
-        self.study = self.store.study(&self.key, self.about.clone())?;
-        let trials = self.store.trials(self.study)?;
-        self.is_empty = trials.is_empty();
-        Ok(trials)
+        if is_fresh {
+            store.forget(store.study(&key, about.clone())?)?;
+        }
+        let objectives = about.objectives.clone();
+        Ok(History { study: store.study(&key, about)?, store, key, objectives })
+    }
+
+    /// The study's trials, in order.
+    pub fn trials(&self) -> Result<Vec<Trial>> {
+        self.store.trials(self.study)
+    }
+
+    /// Keeps the study from ever being resumed. It can still be added to, and still warms other searches.
+    pub fn retire(&self) -> Result<()> {
+        self.store.retire(self.study)
     }
 
     /// What was found on other inputs, machines and builds. Each input has a scale of its own, so each is a search.
@@ -63,12 +49,11 @@ impl History {
             }
             searches.into_values()
         };
-        Ok(self.store.related(&self.key, &self.about.objectives)?.into_iter().flat_map(by_input).collect())
+        Ok(self.store.related(&self.key, &self.objectives)?.into_iter().flat_map(by_input).collect())
     }
 
     /// Stores a trial, durably.
-    pub fn add(&mut self, trial: &Trial) -> Result<()> {
-        self.is_empty = false;
+    pub fn add(&self, trial: &Trial) -> Result<()> {
         self.store.add(self.study, trial)
     }
 }
@@ -76,9 +61,6 @@ impl History {
 impl Drop for History {
     /// A command that never worked leaves nothing in the history.
     fn drop(&mut self) {
-        // Where there are no locks, another tuner may have added to it.
-        if self.is_empty && self.store.trials(self.study).is_ok_and(|trials| trials.is_empty()) {
-            let _ = self.store.forget(self.study);
-        }
+        let _ = self.store.forget_if_empty(self.study);
     }
 }

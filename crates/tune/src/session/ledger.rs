@@ -1,7 +1,8 @@
 //! Every run of a study, grouped into evaluations, and their costs with drift taken out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use serde::Deserialize;
 use trimtab_space::params::{Config, Outcome, Scale};
 use trimtab_store::Trial;
 
@@ -69,6 +70,8 @@ pub struct Ledger<'a> {
     /// The study's running time at its latest run.
     pub spent: f64,
     pub sittings: usize,
+    /// The stored trials that the budget has no room for.
+    pub beyond_budget: HashSet<Config>,
     /// For each input, what the output check covers.
     pub coverage: Vec<Coverage>,
 }
@@ -84,7 +87,22 @@ impl<'a> Ledger<'a> {
             scales: vec![None; plan.aims.len()],
             spent: 0.0,
             sittings: 0,
+            beyond_budget: HashSet::new(),
             coverage: vec![Coverage::default(); plan.inputs.len()],
+        }
+    }
+
+    /// Enters the stored runs. Trials beyond the budget, and the runs that confirmed among them, are left out.
+    pub fn restore(&mut self, done: Vec<Trial>) {
+        let most = self.plan.trials.map_or(usize::MAX, |most| most.try_into().unwrap_or(usize::MAX));
+        for trial in done {
+            let Ok(Details { stage, .. }) = Details::deserialize(&trial.details) else { continue };
+            let is_one_more = stage == Stage::Search && self.find(stage, &trial.config).is_none();
+            if is_one_more && self.trials.len() >= most {
+                self.beyond_budget.insert(trial.config);
+            } else if stage.after().is_none_or(|after| after <= most) {
+                self.add(trial);
+            }
         }
     }
 

@@ -9,13 +9,16 @@ mod explore;
 mod findings;
 mod history;
 mod ledger;
+mod limit;
 mod plan;
+mod progress;
 mod record;
 mod watch;
 
-pub use findings::{Evaluated, Findings, Gain, Progress, Stop, Verdict};
+pub use findings::{Evaluated, Findings, Gain, Stop, Verdict};
 pub use history::History;
 pub use plan::{Aim, Host, Plan, Subject};
+pub use progress::Progress;
 pub use record::{Cause, Phase};
 use trimtab_search::Past;
 use trimtab_store::Trial;
@@ -42,6 +45,7 @@ pub fn tune(
         Ok(decision) => decision,
         Err(Halt::Error(error)) => return Err(error),
         Err(halt) => {
+            bench.gather_finished();
             if matches!(halt, Halt::Interrupted) {
                 stop = Stop::Interrupted;
             }

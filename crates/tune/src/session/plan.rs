@@ -78,6 +78,11 @@ pub trait Subject {
     /// The costs of a job that has ended, or why it has none.
     fn costs(&self, config: &Config, ran: &Ran) -> Result<Vec<f64>, String>;
 
+    /// Called when a job has ended. Fails if the subject is no longer what it was, so that the job must not count.
+    fn inspect(&self) -> anyhow::Result<()> {
+        Ok(())
+    }
+
     /// The run without those parts of its output that are meant to differ between configs.
     fn comparable(&self, ran: Ran) -> Ran {
         ran
@@ -94,6 +99,10 @@ impl Subject for Spec {
 
     fn costs(&self, config: &Config, ran: &Ran) -> Result<Vec<f64>, String> {
         Spec::costs(self, config, ran)
+    }
+
+    fn inspect(&self) -> anyhow::Result<()> {
+        self.footprint().inspect()
     }
 
     fn comparable(&self, ran: Ran) -> Ran {

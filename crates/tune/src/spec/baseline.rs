@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 use trimtab_space::params::{Config, Space, Value};
 
-use super::digest;
 use super::values::Declared;
+use crate::digest;
 
 const MOST_TRIES: u64 = 20_000;
 /// How many values of one parameter are tried with the others held.

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result, bail, ensure};
-use trimtab_space::params::{Domain, Parameter};
+use trimtab_space::params::{Domain, Parameter, hint};
 
 use super::pattern::Pattern;
-use super::spelling::hint;
 use super::values::listed;
 use super::{Place, Spec};
 

@@ -1,25 +1,23 @@
 //! What the user asked for, before it is checked.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use trimtab_search::Method;
-use trimtab_space::params::{Space, t1};
+use trimtab_space::home::Home;
+use trimtab_space::params::{Space, hint, t1};
 
-use super::pattern::Pattern;
-use super::recipe::{Deck, Recipe, Step};
-use super::spelling::hint;
-use super::{Budget, Check, Declared, Input, Objective, Place, Spec, baseline, digest, sources};
+use super::recipe::Recipe;
+use super::text::read_text;
+use super::{Budget, Check, Declared, Input, Objective, Place, Spec, baseline};
+use crate::footprint::Footprint;
 use crate::job::Words;
 
 const USUAL_RUNS: u64 = 100;
 const USUAL_SLURM_JOBS: usize = 8;
 const MOST_JOBS: usize = 1024;
-const MOST_TEXT_BYTES: u64 = 16 << 20;
 
 /// The keys of `trimtab.toml`, each of which an option can also set. `None` leaves the choice to [`Draft::finish`].
 #[derive(Clone, Default)]
@@ -84,8 +82,8 @@ pub struct Draft {
     pub jobs: Option<usize>,
     /// Options for `sbatch`.
     pub sbatch: Vec<String>,
-    /// The directory in which to remember, between searches, which files a command writes.
-    pub memory: Option<PathBuf>,
+    /// Where to remember, between searches, which files a command writes.
+    pub home: Option<Home>,
     /// The files that all this was read from.
     pub origins: Vec<PathBuf>,
 }
@@ -97,16 +95,6 @@ pub struct Template {
     pub file: PathBuf,
     /// Where it is read from.
     pub from: PathBuf,
-}
-
-/// Splits a command that was given as one string. Quotes group words as in a shell, and nothing is expanded.
-pub fn split_words(text: &str) -> Result<Words> {
-    let words = shlex::split(text).with_context(|| format!("`{text}` has an unclosed quote"))?;
-    let is_operator = |word: &&String| ["|", "||", "&&", ";", ">", ">>", "<", "2>", "2>&1"].contains(&word.as_str());
-    if let Some(operator) = words.iter().filter(is_operator).find(|&it| text.split_whitespace().any(|raw| raw == it)) {
-        bail!("no shell runs this command, so `{operator}` would be an argument; write sh -c '...' to have one");
-    }
-    Ok(words)
 }
 
 impl Draft {
@@ -156,18 +144,24 @@ impl Draft {
             notes: Vec::new(),
             seed: self.seed,
             timeout: self.timeout,
-            written: Default::default(),
+            footprint: Default::default(),
             space,
             method,
             place,
             baseline,
             recipe,
         };
+        let shares_meter = matches!(spec.place, Place::Local { jobs: 2.. });
+        ensure!(
+            !(shares_meter && spec.objectives.iter().any(Objective::needs_energy)),
+            "energy is counted for the whole machine, so trials cannot run at once: leave out --jobs"
+        );
         spec.notes = notes(&spec);
         spec.check_all()?;
         if spec.recipe.trial_prefix.is_some() {
             spec.find_anchored()?;
         }
+        *spec.footprint() = Footprint::new(self.home, &spec.footprint_name());
         Ok(spec)
     }
 
@@ -202,83 +196,6 @@ impl Draft {
         }
         Ok(objectives)
     }
-
-    fn recipe(&self, place: &Place) -> Result<Recipe> {
-        ensure!(self.base.to_str().is_some(), "the directory's name {} is not UTF-8", self.base.display());
-        let step = |words: &Words| words.iter().map(|word| Pattern::new(word)).collect::<Step>();
-        let launcher = match (&self.ranks, &self.launcher) {
-            (None, None) => Step::new(),
-            (None, Some(_)) => bail!("a launcher needs a number of ranks"),
-            (Some(_), None) => ["mpirun", "-np", "{ranks}"].map(Pattern::new).into(),
-            (Some(_), Some(words)) => {
-                let has_count = words.iter().any(|word| Pattern::new(word).slots().next().is_some());
-                ensure!(has_count, "the launcher must pass on {{ranks}}, as in: srun -n {{ranks}}");
-                step(words)
-            }
-        };
-        let is_name = |text: &str| text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-        let ranks = self.ranks.as_deref().map(|text| if is_name(text) { format!("{{{text}}}") } else { text.into() });
-        for name in self.environment.keys() {
-            let is_valid = is_name(name) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            ensure!(is_valid, "`{name}` is not the name of a variable");
-        }
-        let are_sources_guessed = self.build.is_some() && self.sources.is_empty();
-        Ok(Recipe {
-            name: self.name.clone(),
-            base: self.base.clone(),
-            trial_prefix: self.trial_prefix(place)?,
-            anchored: Default::default(),
-            launcher_words: launcher.len(),
-            run: [launcher, step(&self.command)].concat(),
-            baseline: self.baseline.as_ref().map(step),
-            build: self.build.as_ref().map(step),
-            prepare: self.prepare.as_ref().map(step),
-            check: self.check.as_ref().map(step),
-            clean_up: self.clean_up.as_ref().map(step),
-            ranks: ranks.as_deref().map(Pattern::new),
-            environment: self.environment.iter().map(|(name, value)| (name.clone(), Pattern::new(value))).collect(),
-            templates: self.templates.iter().map(|template| self.deck(template)).collect::<Result<_>>()?,
-            stdin: self.stdin.as_deref().map(Pattern::new),
-            outputs: step(&self.outputs),
-            sources: match are_sources_guessed {
-                true => sources::code_under(&self.base)?,
-                false => sources::declared(&self.base, &self.sources)?,
-            },
-            are_sources_guessed,
-            origins: self.origins.clone(),
-            memory: self.memory.clone(),
-        })
-    }
-
-    fn deck(&self, template: &Template) -> Result<Deck> {
-        let from = self.base.join(&template.from);
-        let lines = read_text(&from)?.split_inclusive('\n').map(Pattern::new).collect();
-        Ok(Deck { file: template.file.clone(), from, lines })
-    }
-
-    fn trial_prefix(&self, place: &Place) -> Result<Option<String>> {
-        let (Place::Local { jobs } | Place::Slurm { jobs, .. }) = *place;
-        let has_templates = !self.templates.is_empty();
-        let has_steps = self.build.is_some() || self.prepare.is_some() || self.clean_up.is_some();
-        let would_share = jobs > 1 && (has_templates || has_steps || !self.outputs.is_empty());
-        if !self.trial_directory.unwrap_or(would_share || has_templates || self.scratch.is_some()) {
-            ensure!(
-                jobs == 1 || !(has_templates || self.build.is_some()),
-                "trials that run at once cannot build or write templates in one directory: give each its own"
-            );
-            return Ok(None);
-        }
-        let scratch = match (&self.scratch, place) {
-            (Some(scratch), _) => self.base.join(scratch),
-            (None, Place::Local { .. }) => std::path::absolute(std::env::temp_dir())?,
-            // Other nodes do not see this one's temporary directory.
-            (None, Place::Slurm { .. }) => self.base.clone(),
-        };
-        ensure!(scratch.is_dir(), "there is no directory {} to make trial directories in", scratch.display());
-        let token = digest::of_bytes(format!("{} {:?}", std::process::id(), SystemTime::now()).as_bytes());
-        let prefix = scratch.join(format!("trimtab-trial-{token:.12}-")).into_os_string().into_string();
-        Ok(Some(prefix.ok().with_context(|| format!("the directory's name {} is not UTF-8", scratch.display()))?))
-    }
 }
 
 fn notes(spec: &Spec) -> Vec<String> {
@@ -286,6 +203,10 @@ fn notes(spec: &Spec) -> Vec<String> {
     if !spec.guessed.is_empty() {
         let values: Vec<_> = spec.guessed.iter().map(|name| format!("{name}={}", spec.baseline[name])).collect();
         notes.push(format!("the baseline takes {}, for want of a --default", values.join(" ")));
+    }
+    if spec.budget == Budget::default() && spec.space.combinations().is_none_or(|count| count > USUAL_RUNS.into()) {
+        let size = spec.space.combinations().map(|count| format!(", of which there are up to {count}"));
+        notes.push(format!("with no --budget, every config will be tried{}", size.unwrap_or_default()));
     }
     if spec.recipe.are_sources_guessed {
         notes.push(format!(
@@ -295,13 +216,4 @@ fn notes(spec: &Spec) -> Vec<String> {
         ));
     }
     notes
-}
-
-pub(super) fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MOST_TEXT_BYTES + 1).read_to_end(&mut bytes));
-    read.with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(bytes.len() as u64 <= MOST_TEXT_BYTES, "{} is larger than 16 MiB", path.display());
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    text.with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
 }

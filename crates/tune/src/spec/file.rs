@@ -8,9 +8,9 @@ use std::str::FromStr;
 use anyhow::{Context, Error, Result, anyhow};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use trimtab_space::params::hint;
 
-use super::draft::read_text;
-use super::spelling::hint;
+use super::text::read_text;
 use super::{Declared, Draft, Input, Template, duration, split_words};
 use crate::job::Words;
 

@@ -1,5 +1,6 @@
 //! Fills a recipe in, to be run or to be copied.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -69,7 +70,7 @@ impl Filling<'_> {
     }
 
     /// A baseline command stands for the untuned program, so it gets no tuned variable.
-    fn environment(&self, is_untuned: bool) -> Vec<(String, String)> {
+    pub fn environment(&self, is_untuned: bool) -> Vec<(String, String)> {
         let is_parameter = |name: &str| self.spec.space.parameters().iter().any(|parameter| parameter.name == name);
         let variables = self.spec.recipe.environment.iter();
         let kept = variables.filter(|(_, value)| !is_untuned || !value.slots().any(|slot| is_parameter(&slot.name)));
@@ -80,12 +81,13 @@ impl Filling<'_> {
 impl Spec {
     /// The trial of a config on one input. Jobs that run at once must have different `id`s.
     pub fn job(&self, config: &Config, input: usize, id: u64) -> Result<Job> {
-        self.job_running(None, config, input, id)
+        Ok(Job { witness: self.footprint().witness(None), ..self.job_running(None, config, input, id)? })
     }
 
     /// The same for the baseline.
     pub fn baseline_job(&self, input: usize, id: u64) -> Result<Job> {
-        self.job_running(self.recipe.baseline.as_ref(), &self.baseline, input, id)
+        let job = self.job_running(self.recipe.baseline.as_ref(), &self.baseline, input, id)?;
+        Ok(Job { witness: self.footprint().witness(Some(input)), ..job })
     }
 
     /// Shell text that builds and runs a config on the first input.
@@ -100,7 +102,6 @@ impl Spec {
 
     fn job_running(&self, untuned: Option<&Step>, config: &Config, input: usize, id: u64) -> Result<Job> {
         ensure!(input < self.inputs.len(), "there is no input {input}");
-        self.written.look(false);
         let recipe = &self.recipe;
         let here = &*recipe.base.to_string_lossy();
         let directory = recipe.trial_prefix.as_ref().map_or(here.into(), |prefix| format!("{prefix}{id}"));
@@ -127,7 +128,9 @@ impl Spec {
             limit: self.timeout,
             output_files: recipe.outputs.iter().filter_map(|file| filling.text(file)).map(PathBuf::from).collect(),
             measures_energy: self.objectives.iter().any(Objective::needs_energy),
+            measures_memory: self.objectives.iter().any(Objective::needs_memory),
             ranks: ranks.transpose()?,
+            witness: None,
         })
     }
 
@@ -150,7 +153,7 @@ impl Spec {
             commands.push(format!("cd {}", quoted(&recipe.base.to_string_lossy())));
         }
         for step in recipe.build.iter().chain(&recipe.prepare).chain([untuned.unwrap_or(&recipe.run)]) {
-            let words: Vec<_> = filling.words(step).iter().map(|word| quoted(word)).collect();
+            let words: Vec<_> = filling.words(step).iter().map(|word| quoted(word).into_owned()).collect();
             commands.push(format!("{variables}{}", words.join(" ")));
         }
         let mut line = commands.join(" && ");
@@ -165,11 +168,9 @@ impl Spec {
     }
 }
 
-/// Quotes only where a shell needs it. `shlex` would also quote `--size=4` and `a,b`, which are hard to read so.
-fn quoted(word: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:,+@%=".contains(c);
-    if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_plain) {
-        return word.into();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
+/// `shlex` alone would also quote `--size=4` and `a,b`, which need no quotes and are hard to read with them.
+fn quoted(word: &str) -> Cow<'_, str> {
+    let quoted = |text| shlex::Quoter::new().allow_nul(true).quote(text).unwrap_or_default();
+    let mut pieces = word.split(['=', ',']);
+    if pieces.all(|piece| quoted(piece) == piece) { word.into() } else { quoted(word) }
 }

@@ -1,60 +1,65 @@
 //! What makes two searches the same one.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::{MutexGuard, PoisonError};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::json;
-use trimtab_store::{About, Key};
+use trimtab_store::{About, COMMAND_PLUGIN, Key};
 
-use super::named::{Role, is_binary, is_executable};
-use super::written::Suspicion;
-use super::{Place, Spec, digest};
+use super::{Objective, Place, Spec};
+use crate::digest;
+use crate::footprint::{Digests, Footprint, Kind};
+use crate::programs::{is_binary, is_executable, libraries};
 
 /// How much of one file is read, and of all together. Longer files are known by their size and time.
 const FILE_BYTES: u64 = 16 << 20;
 const TOTAL_BYTES: u64 = 1 << 30;
+/// The same for a shared library, of which a program may load hundreds.
+const LIBRARY_BYTES: u64 = 1 << 20;
 /// Inherited variables that change how a program runs. Others, such as a terminal's, must not stop a resume.
 const VARIABLES: [&str; 8] =
     ["OMP_", "GOMP_", "KMP_", "MKL_", "OPENBLAS_", "LD_PRELOAD", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES"];
-/// Their files change by themselves.
-const KERNEL_TREES: [&str; 2] = ["/proc", "/sys"];
-
-/// How a file counts.
-#[derive(Clone, Copy)]
-struct Use {
-    is_program: bool,
-    /// `None` if no trial can have written it.
-    suspicion: Option<Suspicion>,
-}
 
 impl Spec {
-    /// Equal for searches whose trials are comparable. Call it before the first trial: it starts the watch for files
-    /// that trials write.
-    pub fn key(&self) -> Result<Key> {
-        let settings = digest::of_bytes(&serde_json::to_vec(&self.settings())?);
-        self.written.recall(self.recipe.memory.as_ref().map(|directory| directory.join(&settings)));
-        let files = self.files();
+    /// Takes the search for this process. It is false while another tuner, or the last run of a killed one, is at work.
+    pub fn try_take(&self) -> Result<bool> {
+        // Slurm's jobs have been cancelled by now, and one that was out of reach could run for days.
+        Ok(self.footprint().try_take(matches!(self.place, Place::Local { .. }))?)
+    }
+
+    /// Equal for searches whose trials are comparable. Call it after [`Spec::try_take`] and before the first trial: it
+    /// starts the watch on the files.
+    pub fn key(&self) -> Key {
+        let files = self.dependencies();
         let limit = FILE_BYTES.min(TOTAL_BYTES / (self.names().len() + self.recipe.sources.len()).max(1) as u64);
-        let (mut programs, mut data) = (Vec::new(), Vec::new());
-        for (path, Use { is_program, suspicion }) in files {
-            let name = path.to_string_lossy().into_owned();
-            let digest = match suspicion {
-                Some(suspicion) => self.written.watch(path, limit, suspicion),
-                None => digest::of_path(&path, limit),
-            };
-            if is_program { &mut programs } else { &mut data }.extend(digest.map(|digest| (name, digest)));
+        let kinds = files.iter().map(|(path, file)| (path.clone(), file.kind));
+        let digests = self.footprint().follow(kinds, limit, |path| self.library_digests(path));
+        // Programs count by their contents alone, so that a copy elsewhere is the same build.
+        let (mut programs, mut brought_in, mut data) = (Vec::new(), Vec::new(), Vec::new());
+        for ((path, file), digests) in files.iter().zip(digests) {
+            let Some(Digests { own, libraries }) = digests else { continue };
+            match file.kind {
+                Kind::Named { is_only_code: true, .. } => brought_in.push(own),
+                _ if file.is_program => programs.push(own),
+                _ => data.push((path.to_string_lossy(), own)),
+            }
+            brought_in.extend(Some(libraries).filter(|digests| !digests.is_empty()));
         }
-        // By contents alone, so that a copy of a program elsewhere is the same build.
-        let programs: Vec<_> = programs.into_iter().map(|(_, digest)| digest).collect();
-        Ok(Key {
+        let build = [programs, brought_in].map(|digests| digest::of_json(&json!(digests)));
+        Key {
             program: self.program_name(),
-            machine: format!("{:016x}", trimtab_sense::machine::machine_kind()),
-            plugin: "command".into(),
-            build: digest::of_bytes(&serde_json::to_vec(&programs)?),
-            setup: digest::of_bytes(&serde_json::to_vec(&(settings, data))?),
-        })
+            machine: machine(),
+            plugin: COMMAND_PLUGIN.into(),
+            build: build.join("+"),
+            setup: digest::of_json(&json!([digest::of_json(&self.settings()), data])),
+        }
+    }
+
+    /// A file that has changed since [`Spec::key`] in a way that the trials do not account for.
+    pub fn doubted_file(&self) -> Option<PathBuf> {
+        self.footprint().doubt().map(Into::into)
     }
 
     /// What the history shows of this search.
@@ -67,18 +72,22 @@ impl Spec {
         }
     }
 
-    /// Fails if writing results to `path` would destroy a file that the search uses, under whatever name.
-    pub fn check_unused(&self, path: &Path) -> Result<()> {
-        let inode = |path: &Path| path.metadata().ok().filter(|facts| facts.is_file()).map(|it| (it.dev(), it.ino()));
-        let Some(target) = inode(path) else { return Ok(()) };
-        let templates = self.recipe.templates.iter().map(|deck| deck.from.clone());
-        let mut used = self.files().into_keys().chain(templates).chain(self.recipe.origins.iter().cloned());
-        ensure!(
-            used.all(|file| inode(&file) != Some(target)),
-            "the search uses {}, so results cannot be written to it: choose another name",
-            path.display()
-        );
-        Ok(())
+    pub(crate) fn footprint(&self) -> MutexGuard<'_, Footprint> {
+        self.footprint.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Equal for searches that differ only in the contents of their files.
+    pub(super) fn footprint_name(&self) -> String {
+        format!("{:.16}", digest::of_json(&json!([self.settings(), machine()])))
+    }
+
+    fn library_digests(&self, program: &Path) -> String {
+        if !is_executable(program) || !is_binary(program) {
+            return String::new();
+        }
+        let environment = self.steady_filling(&self.baseline, 0).environment(false);
+        let libraries = libraries(program, &self.recipe.base, &environment);
+        libraries.iter().filter_map(|path| digest::of_path(path, LIBRARY_BYTES)).collect()
     }
 
     /// All that decides a trial's outcome, but for the contents of files.
@@ -101,46 +110,14 @@ impl Spec {
             inherited.collect::<BTreeMap<_, _>>(),
             self.space,
             self.baseline,
-            self.objectives.iter().map(|objective| objective.name()).collect::<Vec<_>>(),
+            self.objectives.iter().map(Objective::definition).collect::<Vec<_>>(),
             self.inputs.iter().map(|input| (&input.name, &input.values)).collect::<Vec<_>>(),
             (self.check.is_on, self.check.tolerance, self.timeout),
             place,
         ])
     }
+}
 
-    /// The files that may bear on the trials, whether or not they exist.
-    fn files(&self) -> BTreeMap<PathBuf, Use> {
-        let recipe = &self.recipe;
-        let mut files = BTreeMap::new();
-        for (name, role) in self.names() {
-            if let Some(path) = self.find_program(&name).filter(|_| !name.contains('/')) {
-                files.insert(path, Use { is_program: true, suspicion: Some(Suspicion::Program) });
-            }
-            let path: PathBuf = recipe.base.join(&name).components().collect();
-            let is_program = role == Role::Script || is_executable(&path);
-            let suspicion = match is_program {
-                true if recipe.build.is_some() && is_binary(&path) => Suspicion::Built,
-                true => Suspicion::Program,
-                false => Suspicion::Data,
-            };
-            files.entry(path).or_insert(Use { is_program, suspicion: Some(suspicion) });
-        }
-        // However often these change while trials run, it is the user who changes them.
-        let is_made = recipe.build.is_some() || recipe.prepare.is_some();
-        let own = self.own_files().into_iter().filter(|_| !is_made);
-        let pinned = own.chain(recipe.sources.iter().cloned());
-        files.extend(pinned.map(|path| (path, Use { is_program: true, suspicion: None })));
-
-        for input in 0..self.inputs.len() {
-            let filling = self.steady_filling(&self.baseline, input);
-            for output in recipe.outputs.iter().filter_map(|file| filling.text(file)) {
-                files.remove(&recipe.base.join(output));
-            }
-        }
-        for deck in &recipe.templates {
-            files.remove(&recipe.base.join(&deck.file));
-        }
-        files.retain(|path, _| !KERNEL_TREES.iter().any(|tree| path.starts_with(tree)));
-        files
-    }
+fn machine() -> String {
+    format!("{:016x}", trimtab_sense::machine::machine_kind())
 }

@@ -3,34 +3,36 @@
 mod baseline;
 mod budget;
 mod checks;
-mod digest;
+mod dependencies;
 mod draft;
 mod file;
 mod jobs;
 mod key;
+mod layout;
 mod named;
 mod objective;
 mod pattern;
 mod printed;
 mod recipe;
 mod sources;
-mod spelling;
 #[cfg(test)]
 mod tests;
+mod text;
 mod values;
-mod written;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use budget::{Budget, duration};
-pub use draft::{Draft, Template, split_words};
+pub use draft::{Draft, Template};
 pub use objective::Objective;
+pub use text::split_words;
 use trimtab_search::Method;
 use trimtab_space::params::{Config, Space};
 pub use values::Declared;
 
+use crate::footprint::Footprint;
 use crate::job::{End, Ran};
 
 /// A checked description of one search.
@@ -61,7 +63,7 @@ pub struct Spec {
     /// What the user should be told before the search starts, such as those values.
     pub notes: Vec<String>,
     recipe: recipe::Recipe,
-    written: Arc<written::Written>,
+    footprint: Arc<Mutex<Footprint>>,
 }
 
 /// One case that every config is scored on.
@@ -102,7 +104,6 @@ pub enum Place {
 impl Spec {
     /// A cost for each objective, lower being better, or why the run has none.
     pub fn costs(&self, config: &Config, ran: &Ran) -> Result<Vec<f64>, String> {
-        self.written.look(true);
         match &ran.end {
             End::Finished => self.objectives.iter().map(|objective| objective.cost(config, ran)).collect(),
             End::TimedOut => Err("it ran out of time".into()),
@@ -115,6 +116,11 @@ impl Spec {
         let mut ran = ran.clone();
         printed::blank(self.objectives.iter().filter_map(Objective::printed), &mut ran);
         ran
+    }
+
+    /// Whether the user has a check command.
+    pub fn has_own_check(&self) -> bool {
+        self.recipe.check.is_some()
     }
 
     /// Whether the baseline is a command of its own, so that its runs say nothing of the config `baseline`.

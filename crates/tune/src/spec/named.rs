@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -12,6 +11,7 @@ use super::Spec;
 use super::jobs::Filling;
 use super::recipe::Step;
 use super::values::listed;
+use crate::programs::{is_binary, is_executable, parts};
 
 const INTERPRETERS: [&str; 14] =
     ["sh", "bash", "dash", "zsh", "python", "pypy", "perl", "ruby", "node", "Rscript", "julia", "lua", "awk", "java"];
@@ -158,21 +158,6 @@ impl Spec {
         let mut values = self.space.parameters().iter().flat_map(|parameter| listed(&parameter.domain));
         values.any(|value| matches!(value, Value::Text(value) if value == text))
     }
-}
-
-pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|facts| facts.is_file() && facts.permissions().mode() & 0o111 != 0)
-}
-
-/// Whether a compiler made it.
-pub fn is_binary(path: &Path) -> bool {
-    use std::io::Read;
-    let mut magic = [0; 4];
-    std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"\x7fELF"
-}
-
-fn parts(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || "=:,;|&<>()'\"`@".contains(c)).filter(|part| !part.is_empty())
 }
 
 fn file_name(path: &str) -> &str {

@@ -1,11 +1,10 @@
 //! What is to be made small or large.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use regex::RegexBuilder;
-use trimtab_space::params::Config;
+use trimtab_space::params::{Config, hint};
 
 use super::printed::Printed;
-use super::spelling::hint;
 use super::values::number;
 use crate::job::Ran;
 
@@ -100,6 +99,15 @@ impl Objective {
         matches!(self.measure, Measure::Energy | Measure::EnergyDelay)
     }
 
+    /// Equal for objectives whose costs can be compared. Stored studies of `memory` measured only the largest process.
+    pub(super) fn definition(&self) -> &str {
+        if self.needs_memory() { "memory of all processes" } else { &self.name }
+    }
+
+    pub(super) fn needs_memory(&self) -> bool {
+        matches!(self.measure, Measure::Memory)
+    }
+
     pub(super) fn printed(&self) -> Option<&Printed> {
         if let Measure::Least(printed) | Measure::Greatest(printed) = &self.measure { Some(printed) } else { None }
     }
@@ -109,7 +117,7 @@ impl Objective {
     }
 
     pub(super) fn cost(&self, config: &Config, ran: &Ran) -> Result<f64, String> {
-        let joules = || ran.joules.context("its energy could not be read").map_err(|error| error.to_string());
+        let joules = || ran.joules.ok_or("its energy could not be read");
         Ok(match &self.measure {
             Measure::Time => ran.seconds,
             Measure::Memory => ran.peak_bytes as f64 / f64::from(1 << 20),

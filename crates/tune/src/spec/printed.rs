@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::digest;
+use crate::digest;
 use crate::job::{Output, Ran};
 
 /// A number that does not continue a word, as 86 does in x86. Fortran writes D for an exponent.

@@ -36,7 +36,6 @@ pub struct Recipe {
     pub are_sources_guessed: bool,
     /// The files that describe the search.
     pub origins: Vec<PathBuf>,
-    pub memory: Option<PathBuf>,
 }
 
 /// A template that has been read.

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::programs::is_code;
+
 const MOST_ENTRIES: usize = 50_000;
-const EXTENSIONS: &str = "ac am asm c c++ cc cl cmake cpp cu cuh cxx f f03 f08 f77 f90 f95 for go h h++ hh hip hpp hxx \
-                          in inc inl ipp ispc java jl lua m mk pl pxd py pyx r rb rs s sh tcc zig";
-const NAMES: [&str; 6] = ["makefile", "gnumakefile", "cmakelists.txt", "meson.build", "cargo.toml", "go.mod"];
 /// A directory with one of these holds what a build made.
 const BUILD_MARKS: [&str; 3] = ["CMakeCache.txt", "CACHEDIR.TAG", "pyvenv.cfg"];
 
@@ -44,10 +43,4 @@ pub fn code_under(root: &Path) -> Result<BTreeSet<PathBuf>> {
     let paths: Vec<_> = walk.flatten().take(MOST_ENTRIES + 1).map(DirEntry::into_path).collect();
     ensure!(paths.len() <= MOST_ENTRIES, "{} has more than {MOST_ENTRIES} files; name the sources", root.display());
     Ok(paths.into_iter().filter(|path| is_code(path) && path.is_file()).collect())
-}
-
-fn is_code(path: &Path) -> bool {
-    let is_extension = |it: &std::ffi::OsStr| EXTENSIONS.split(' ').any(|known| it.eq_ignore_ascii_case(known));
-    path.extension().is_some_and(is_extension)
-        || path.file_name().is_some_and(|name| NAMES.iter().any(|known| name.eq_ignore_ascii_case(known)))
 }

@@ -26,8 +26,7 @@ impl Project {
 
     fn read(&self, toml: &str) -> anyhow::Result<Spec> {
         self.write("trimtab.toml", toml);
-        let draft = Draft::read(&self.0.path().join("trimtab.toml"))?;
-        Draft { memory: Some(self.0.path().join(".memory")), ..draft }.finish()
+        Draft::read(&self.0.path().join("trimtab.toml"))?.finish()
     }
 
     fn spec(&self, toml: &str) -> Spec {
@@ -35,7 +34,7 @@ impl Project {
     }
 
     fn key(&self, toml: &str) -> trimtab_store::Key {
-        self.spec(toml).key().unwrap()
+        self.spec(toml).key()
     }
 }
 
@@ -128,6 +127,7 @@ fn mistakes_are_named_before_any_run() {
         ("command = './app {size}'\njobs = 2\noutputs = '../out'", "would share the output"),
         ("command = './app {size}'\njobs = 2\nbuild = 'true'\ntrial_directory = false", "cannot build"),
         ("command = './app {size}'\ntemplates = { '../deck' = 'data' }", "inside the trial's directory"),
+        ("command = './app {size}'\nobjective = 'edp'\njobs = 2", "trials cannot run at once"),
         ("command = './app {size}'\nobjective = 'efficiency'", "name the parameter that counts threads"),
         ("command = './app {size}'\nparameters.k = { values = '1..4', default = 9 }", "`9` is not a value of `k`"),
         ("command = 'sh -c \"./app {k}\" {size}'\nparameters.k = { values = '1..4', when = 'size > 1' }", "{k:-TEXT}"),
@@ -206,84 +206,27 @@ fn the_key_follows_what_is_read_and_not_the_search() {
 }
 
 #[test]
-fn files_that_trials_write_leave_the_key_alone() {
+fn the_key_follows_what_scripts_run_and_import_but_not_their_logs() {
     let project = Project::new();
-    let toml = "command = './app {n} data --log=log new'\nparameters.n = '1..4'";
-    ["data", "log"].iter().for_each(|name| project.write(name, "1"));
-    let spec = project.spec(toml);
-    let key = spec.key().unwrap();
-    for text in ["written", "written again"] {
-        ["log", "new"].iter().for_each(|name| project.write(name, text));
-        spec.costs(&spec.baseline, &printing("")).unwrap();
-    }
+    fs::create_dir_all(project.0.path().join("kit/sub")).unwrap();
+    project.write("run.sh", "echo $1 >> ./log\n\"$(dirname $0)\"/app $1\npython3 main.py\n");
+    project.write("main.py", "import os, helper\nfrom kit.sub import fast as f\n");
+    project.write("kit/sub/fast.py", "from ..common import *\n");
+    ["helper.py", "kit/common.py", "unused.py"].iter().for_each(|name| project.write(name, ""));
+    let toml = "command = 'sh run.sh {n}'\nparameters.n = '1..4'";
+    let mut key = project.key(toml);
+    ["log", "unused.py"].iter().for_each(|name| project.write(name, "1"));
     assert_eq!(project.key(toml), key);
-    // An edit while the search runs is the user's.
-    project.write("data", "edited");
-    drop(spec);
-    assert_ne!(project.key(toml), key);
-
-    // So is every edit of the program.
-    let spec = project.spec(toml);
-    let key = spec.key().unwrap();
-    for text in ["#!/bin/sh\n#\n", "#!/bin/sh\n##\n"] {
-        project.write("app", text);
-        spec.costs(&spec.baseline, &printing("")).unwrap();
-    }
-    assert_ne!(project.key(toml), key);
-}
-
-/// A search in which `d` is saved with each of `texts` in turn, one for each trial.
-fn search_saving(project: &Project, texts: &[&str]) -> (Spec, trimtab_store::Key) {
-    let spec = project.spec(NAMING_D);
-    let key = spec.key().unwrap();
-    for text in texts {
-        spec.baseline_job(0, 0).unwrap();
-        // A new inode, so that the stamp changes however coarse the clock is.
-        project.write("saved", text);
-        fs::rename(project.0.path().join("saved"), project.0.path().join("d")).unwrap();
-        spec.costs(&spec.baseline, &printing("")).unwrap();
-    }
-    (spec, key)
-}
-
-const NAMING_D: &str = "command = './app {n} d'\nparameters.n = '1..4'";
-
-#[test]
-fn an_edit_is_noticed_in_a_file_that_trials_touch_or_rewrite() {
-    for (exists, texts) in [(true, ["1", "1"]), (true, ["2", "2"]), (true, ["2", "3"]), (false, ["", ""])] {
-        let project = Project::new();
-        if exists {
-            project.write("d", "1");
-        }
-        let (_, key) = search_saving(&project, &texts);
-        assert_eq!(project.key(NAMING_D), key, "{texts:?}");
-        project.write("d", "edited");
-        assert_ne!(project.key(NAMING_D), key, "{texts:?}");
+    for name in ["app", "kit/common.py", "kit/sub/fast.py", "helper.py", "main.py"] {
+        project.write(name, "# changed");
+        assert_ne!(std::mem::replace(&mut key, project.key(toml)), key, "{name}");
     }
 }
 
 #[test]
-fn a_single_change_is_the_users() {
-    for texts in [&["edited"][..], &["1", "1", "edited", "edited"]] {
-        let project = Project::new();
-        project.write("d", "1");
-        let (_, key) = search_saving(&project, texts);
-        assert_ne!(project.key(NAMING_D), key, "{texts:?}");
-    }
-}
-
-#[test]
-fn after_a_kill_only_a_file_that_trials_made_may_differ() {
-    for exists in [false, true] {
-        let project = Project::new();
-        if exists {
-            project.write("d", "1");
-        }
-        let (spec, key) = search_saving(&project, &["2", "3"]);
-        std::mem::forget(spec);
-        project.write("d", "half written");
-        assert_eq!(project.key(NAMING_D) == key, !exists);
-    }
+fn a_command_line_is_quoted_only_where_it_must_be() {
+    let spec = Project::new().spec("command = ['./app', '--a={n},b', '', 'x=$y', \"it's\"]\nparameters.n = [4]");
+    assert!(spec.baseline_line().ends_with(r#"./app --a=4,b '' 'x=$y' "it's""#), "{}", spec.baseline_line());
 }
 
 #[test]

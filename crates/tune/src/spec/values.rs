@@ -78,16 +78,8 @@ impl Declared {
 
     /// Names one of its values as the default. A number may be spelt in any way.
     pub fn set_default(&mut self, text: &str) -> Result<()> {
-        let (domain, size) = (&self.parameter.domain, number(text.trim()));
-        let value = match domain {
-            Domain::Reals { .. } => size.map(Value::Real),
-            Domain::Integers { .. } => whole(text.trim()).map(Value::Int),
-            Domain::Ordered(values) | Domain::Categories(values) => {
-                let same_size = || values.iter().find(|value| size.is_some() && number(&value.to_string()) == size);
-                values.iter().find(|value| value.to_string() == text).or_else(same_size).cloned()
-            }
-        };
-        let value = value.filter(|value| domain.contains(value));
+        let own = |text| self.parameter.domain.own(&Value::parse(text));
+        let value = own(text).or_else(|| own(text.trim()));
         self.parameter.default = Some(value.with_context(|| format!("`{text}` is not a value of `{}`", self.name()))?);
         Ok(())
     }

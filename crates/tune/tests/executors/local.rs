@@ -159,6 +159,18 @@ fn only_the_run_is_measured() {
 }
 
 #[test]
+fn memory_is_that_of_all_processes_together() {
+    let dir = tempdir().unwrap();
+    // Each holds its buffer while its reader, which has taken one byte of it, waits for all the others.
+    let hold = |megabytes, then| format!("dd if=/dev/zero bs={megabytes}M count=1 | (head -c 1; {then})");
+    let meet = "echo >> met; until [ $(wc -l < met) = 3 ]; do sleep 0.05; done; sleep 2";
+    let server = format!("{} &", hold(100, "sleep 600"));
+    let job = job(dir.path(), &format!("for rank in 1 2 3; do {} & done; wait", hold(30, meet)));
+    let ran = run(Job { measures_memory: true, prepare: Some(sh(&server)), ..job });
+    assert!((90 << 20..110 << 20).contains(&ran.peak_bytes), "{}", ran.peak_bytes);
+}
+
+#[test]
 fn a_build_is_skipped_only_if_it_is_the_one_in_the_directory() {
     let dir = tempdir().unwrap();
     let mut local = Local::new(3, SUPERVISOR);

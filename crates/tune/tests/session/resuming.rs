@@ -31,6 +31,13 @@ fn a_stop_after_any_run_loses_and_repeats_nothing() {
 }
 
 #[test]
+fn runs_that_had_finished_when_the_search_was_stopped_are_kept() {
+    let mut world = World { slots: 4, patience: 2, noise: 0.0, drift: 0.0, ..World::new(100, 12, 1, |_| 1.0) };
+    world.tune();
+    assert_eq!(world.stored.len(), 3);
+}
+
+#[test]
 fn a_finished_study_runs_nothing_and_a_larger_budget_goes_on() {
     for seed in 0..20 {
         let mut world = world(seed);
@@ -40,5 +47,14 @@ fn a_finished_study_runs_nothing_and_a_larger_budget_goes_on() {
         world.plan.trials = Some(20);
         let second = world.tune();
         assert_eq!((second.trials.len(), &second.trials[..12]), (20, &first.trials[..]));
+
+        world.plan.trials = Some(12);
+        let again = world.tune();
+        assert_eq!((again.beyond_budget, world.elapsed), (8, 0.0));
+        assert_eq!((again.trials, again.rival, again.gains), (first.trials, first.rival, first.gains));
+        world.plan.trials = Some(5);
+        assert_eq!(world.tune().trials, second.trials[..5]);
+        world.plan.trials = Some(20);
+        assert_eq!((world.tune().gains, world.elapsed), (second.gains, 0.0));
     }
 }

@@ -4,7 +4,7 @@ use cel::IdedExpr;
 use cel::common::ast::{Expr, LiteralValue, operators};
 
 use super::{Atom, Binary, Expression, Node, Unary};
-use crate::params::error::suggestion;
+use crate::params::spelling::hint;
 use crate::params::{Domain, Parameter, Value};
 
 /// A set of the kinds below: those that an expression may have. A list such as `auto, 1, 2` has two.
@@ -56,16 +56,16 @@ impl Compiler<'_> {
         let names: Vec<&str> = self.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
         let Some(index) = names.iter().position(|known| *known == name) else {
             let is_it = |value: &Value| matches!(value, Value::Text(text) if text == name);
-            let hint = if self.parameters.iter().any(|parameter| listed(&parameter.domain).iter().any(is_it)) {
+            let help = if self.parameters.iter().any(|parameter| listed(&parameter.domain).iter().any(is_it)) {
                 format!("; to mean the value, put it in quotes: \"{name}\"")
             } else if let Some(long) =
                 names.iter().find(|known| known.contains('-') && known.split('-').any(|part| part == name))
             {
                 format!("; `{long}` reads as a subtraction, so name it with `_`")
             } else {
-                suggestion(name, &names)
+                hint(name, names.iter().copied())
             };
-            return Err(format!("no parameter is called `{name}`{hint}"));
+            return Err(format!("no parameter is called `{name}`{help}"));
         };
         if index >= self.visible {
             return Err(format!("it can name only earlier parameters, and `{name}` is not one"));
@@ -150,7 +150,7 @@ impl Compiler<'_> {
             operators::GREATER => (Binary::Greater, TRUTH),
             operators::GREATER_EQUALS => (Binary::AtLeast, TRUTH),
             operators::INDEX => return Err("indexing is not supported".into()),
-            _ => return Err(format!("no function is called `{function}`{}", suggestion(function, &FUNCTIONS))),
+            _ => return Err(format!("no function is called `{function}`{}", hint(function, FUNCTIONS))),
         };
         let (most, words) = if matches!(operator, Binary::Min | Binary::Max) { (64, "2 to 64") } else { (2, "two") };
         if !(2..=most).contains(&arguments.len()) {
@@ -194,7 +194,7 @@ impl Compiler<'_> {
             if !listed(domain).iter().any(|listed| Atom::from(listed).equals(value.into())) {
                 let texts: Vec<String> = listed(domain).iter().map(Value::to_string).collect();
                 let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-                return Err(format!("`{name}` has no value \"{text}\"{}", suggestion(text, &texts)));
+                return Err(format!("`{name}` has no value \"{text}\"{}", hint(text, texts.iter().copied())));
             }
         }
         Ok(())

@@ -13,6 +13,17 @@ pub fn of_bytes(bytes: &[u8]) -> String {
     format!("{:032x}", XxHash3_128::oneshot(bytes))
 }
 
+pub fn of_json(value: &serde_json::Value) -> String {
+    of_bytes(value.to_string().as_bytes())
+}
+
+/// The digest that a file had when it was only `length` bytes long, if it has only grown since.
+pub fn of_start(path: &Path, length: u64) -> Option<String> {
+    let mut bytes = Vec::new();
+    File::open(path).ok()?.take(length).read_to_end(&mut bytes).ok()?;
+    Some(of_bytes(&bytes))
+}
+
 /// `None` if there is no such file.
 pub fn of_path(path: &Path, limit: u64) -> Option<String> {
     path.metadata().ok().filter(Metadata::is_file).map(|facts| of_file(path, &facts, limit))
