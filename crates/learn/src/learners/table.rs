@@ -2,6 +2,9 @@
 
 use anyhow::{Result, ensure};
 
+/// A weight below this share of the greatest is lost in any sum, and counts as 0.
+const NEGLIGIBLE: f32 = 1e-12;
+
 /// Rows to learn from or to classify.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
@@ -59,6 +62,32 @@ impl Table {
         }
         ensure!(self.total_weight() > 0.0, "the table has no row to learn from");
         Ok(())
+    }
+
+    /// The weight of each class.
+    pub(super) fn class_weights(&self) -> Vec<f32> {
+        let mut totals = vec![0.0; self.classes as usize];
+        for (&label, weight) in self.labels.iter().zip(&self.weights) {
+            totals[label as usize] += weight;
+        }
+        totals
+    }
+
+    /// The rows that count, with weights whose mean is 1.
+    pub(super) fn weighed(&self) -> Table {
+        let heaviest = self.weights.iter().copied().fold(0.0, f32::max);
+        let counts = |&row: &usize| self.weights[row] / heaviest > NEGLIGIBLE;
+        let mut table = self.subset(&(0..self.rows.len()).filter(counts).collect::<Vec<_>>());
+        let mean = table.total_weight() / table.rows.len() as f64;
+        table.weights.iter_mut().for_each(|weight| *weight = (f64::from(*weight) / mean) as f32);
+        table
+    }
+
+    /// The known values of a column, in ascending order.
+    pub(super) fn sorted_column(&self, column: usize) -> Vec<f32> {
+        let mut values: Vec<f32> = self.rows.iter().map(|row| row[column]).filter(|value| value.is_finite()).collect();
+        values.sort_unstable_by(f32::total_cmp);
+        values
     }
 
     pub(super) fn total_weight(&self) -> f64 {
