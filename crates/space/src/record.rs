@@ -31,6 +31,40 @@ pub struct ProcessRecord {
     pub notes: Vec<String>,
     /// One entry for each site and team size.
     pub regions: Vec<RegionRecord>,
+    /// The load and the open region over time.
+    #[serde(default)]
+    pub timeline: Timeline,
+}
+
+/// Samples of a process, gathered in equal spans of time. It is empty if no team had a second thread.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timeline {
+    /// The seconds in a span. The first begins when the runtime starts, and the last ends with the record.
+    pub step: f64,
+    /// The configs that spans refer to.
+    pub configs: Vec<Config>,
+    /// The spans, in order.
+    pub spans: Vec<Span>,
+}
+
+/// One stretch of a [`Timeline`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    /// The means of the cores and of the free cores, if the load was sensed.
+    pub load: Option<(f32, f32)>,
+    /// What was open. The rest of the span was outside regions.
+    pub seen: Vec<Seen>,
+}
+
+/// An index in the record's regions, one in the timeline's configs, and the share of the step that the two were seen
+/// for, in [`Seen::WHOLE`]ths. Regions that found no room in a span have no index, and those that found none in the
+/// record have one past its end.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Seen(pub Option<u32>, pub u32, pub u16);
+
+impl Seen {
+    /// The share that is a whole step.
+    pub const WHOLE: u16 = 1000;
 }
 
 /// One parallel region at one team size.

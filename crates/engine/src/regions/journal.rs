@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use trimtab_decide::Prior;
@@ -14,7 +14,9 @@ use trimtab_space::profile::{Learned, Profile};
 use trimtab_space::record::ProcessRecord;
 
 use super::SiteInfo;
+use super::shared::lock;
 use super::stats::{self, Stats};
+use super::timeline::Sampler;
 
 const MOST_NOTES: usize = 32;
 
@@ -26,6 +28,8 @@ pub struct Journal {
     /// The record without its regions.
     heading: ProcessRecord,
     began: u64,
+    /// It has a lock of its own, so that no tick waits for the journal.
+    pub sampler: Arc<Mutex<Sampler>>,
     /// The stats of every tuner there has been. They are never freed; those of ended threads are handed on.
     regions: BTreeMap<Key, Vec<Arc<Stats>>>,
     enrolments: usize,
@@ -62,6 +66,7 @@ impl Journal {
             run,
             heading,
             began: now_ns(),
+            sampler: Arc::new(Mutex::new(Sampler::new(now_ns()))),
             regions,
             enrolments: 0,
             profile_key: hasher.finish(),
@@ -136,6 +141,8 @@ impl Journal {
             record.limits.push("Every team had one member, so there was nothing to choose.".into());
         }
         record.regions = regions.into_iter().map(|(region, _)| region).collect();
+        let sampler = lock(&self.sampler).clone();
+        record.timeline = sampler.into_timeline(now_ns(), &record.regions);
         Some(Snapshot { home, run: self.run, record, profile: (self.profile_key, Profile { sites }) })
     }
 }

@@ -10,6 +10,7 @@ mod sentinel;
 mod shared;
 mod stats;
 mod suspension;
+mod timeline;
 mod tuner;
 mod watch;
 

@@ -1,4 +1,5 @@
-//! The one thread that runs no member. On each tick it rescues stalled teams, senses the load and saves records.
+//! The one thread that runs no member. On each tick it rescues stalled teams, senses the load, samples the timeline and
+//! saves records.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
@@ -114,18 +115,20 @@ impl Sentinel {
         }
         // Under binding it would inherit one member's place, and interrupt that member alone.
         policy.rules.bound_to.iter().for_each(|cpus| _ = trimtab_sense::machine::set_affinity(0, cpus));
-        let mut rest = TICK / 4;
+        let (mut rest, sampler) = (TICK / 4, Arc::clone(&engine.journal().sampler));
         loop {
             let mut state = lock(&self.state);
             if !state.quit && (rest != DOZE || engine.conditions.read().is_dozing()) {
                 state = self.bell.wait_timeout(state, rest).unwrap_or_else(PoisonError::into_inner).0;
             }
             if state.quit {
-                return;
+                return lock(&sampler).look(now_ns(), &[], None);
             }
             let now = now_ns();
             let has_news;
             (rest, has_news) = tick(&mut state, engine, policy, now);
+            let load = (!state.was_dozing).then(|| engine.conditions.read().context());
+            lock(&sampler).look(now, &state.watches, load);
             drop(state);
             engine.save_last_if_wanted();
             if has_news {

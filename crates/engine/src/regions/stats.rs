@@ -65,6 +65,10 @@ impl Details {
         }
     }
 
+    pub fn config(&self) -> Option<Config> {
+        self.present.map(|present| present.0)
+    }
+
     fn schedule(&self) -> Option<String> {
         let stolen = self.dealt.stolen.then(|| "dynamic chunks in batches that idle members split".to_owned());
         let chosen = (self.dealt.open_iterations > 0).then(|| match self.grain {

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use trimtab_sense::machine;
 
 use super::opener::Post;
+use super::stats::Stats;
 use crate::senses::Ours;
 
 /// A phase may take this long, and four times what is usual, before its members get their own threads.
@@ -13,13 +14,23 @@ const STALL_NS: u64 = 4_000_000;
 /// After this long they get them even if the opener has had no core to run on.
 const LONGEST_STALL_NS: u64 = 500_000_000;
 
+/// An open launch: its region's stats, and their count of launches.
+#[derive(Clone, Copy)]
+pub struct Open(pub &'static Stats, pub u64);
+
+impl PartialEq for Open {
+    fn eq(&self, other: &Open) -> bool {
+        std::ptr::eq(self.0, other.0) && self.1 == other.1
+    }
+}
+
 pub struct Watch {
     pub post: Arc<Post>,
     phase: u64,
     /// When `phase` was first seen, and the opener's CPU time then.
     since: (u64, u64),
-    /// The open region's stats and their count of launches, at the last look.
-    launch: (usize, u64),
+    /// What was open at the last look.
+    pub launch: Option<Open>,
     looked: (u64, u64),
     /// The opener ran for much of the last tick.
     pub is_running: bool,
@@ -47,11 +58,11 @@ impl Ours for [Watch] {
 impl Watch {
     pub fn new(post: Arc<Post>, now: u64) -> Watch {
         let looked = (now, machine::cpu_time_ns(post.thread).unwrap_or(0));
-        Watch { phase: post.crew.phase(), post, since: looked, launch: (0, 0), looked, is_running: true }
+        Watch { phase: post.crew.phase(), post, since: looked, launch: None, looked, is_running: true }
     }
 
     pub fn is_open(&self) -> bool {
-        self.launch.0 != 0
+        self.launch.is_some()
     }
 
     /// How long the crew has needed nothing of the sentinel.
@@ -73,7 +84,7 @@ impl Watch {
 
         // SAFETY: stats are never freed.
         let open = unsafe { post.open.load(Relaxed).as_ref() };
-        let launch = open.map_or((0, 0), |stats| (std::ptr::from_ref(stats) as usize, stats.launches.get()));
+        let launch = open.map(|stats| Open(stats, stats.launches.get()));
         if let Some(stats) = open.filter(|_| launch == self.launch) {
             stats.witnessed_ns.add(now - then);
         }
