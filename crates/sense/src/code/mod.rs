@@ -3,7 +3,8 @@
 //! The walk follows direct calls, the PLT and jump tables, and refuses whatever it cannot follow or what reads the
 //! thread's own state. A wrong pass would change a program's answer; a refusal only costs speed.
 //!
-//! A function that is refused may still have nothing to do for some members. [`DryRun`] proves that, launch by launch.
+//! A function that is refused may still have nothing to do for some members. [`DryRun`] proves that, launch by launch,
+//! and also tells the size of a launch.
 //!
 //! # Gates
 //!

@@ -38,3 +38,15 @@ impl Interpreter {
         match *self {}
     }
 }
+
+pub(super) enum Trips {}
+
+impl Trips {
+    pub fn new(_: usize, _: Arc<Snapshot>, _: fn(usize) -> Option<Query>) -> Option<Self> {
+        None
+    }
+
+    pub unsafe fn count(&mut self, _: usize, _: u32) -> Option<u64> {
+        match *self {}
+    }
+}

@@ -33,6 +33,15 @@ impl Module {
         (target != 0).then_some(target)
     }
 
+    /// What the slot holds, unless it is still lazy.
+    ///
+    /// # Safety
+    /// `import` must come from this module, which must be relocated and loaded.
+    pub(crate) unsafe fn bound(&self, import: &Import) -> Option<usize> {
+        // SAFETY: the slot is in this module.
+        Some(unsafe { load(import.slot) }).filter(|&value| !self.may_be_lazy(import, value))
+    }
+
     /// A lazy slot points back into its module. Binding it again is harmless, so linkers' stubs need not be known.
     fn may_be_lazy(&self, import: &Import, value: usize) -> bool {
         let dynamic = self.dynamic();

@@ -9,3 +9,4 @@ int omp_get_thread_num(void) { return member; }
 int omp_get_num_threads(void) { return members; }
 int omp_get_thread_num_(void) { return member; }
 void GOMP_parallel(void *entry, void *argument, unsigned size, unsigned flags) { launch(entry, argument, context); }
+void GOMP_barrier(void) {}

@@ -11,7 +11,7 @@ use iced_x86::{Code, FlowControl, Instruction, Mnemonic, OpKind, Register};
 
 use self::classify::Classifier;
 use self::cursor::Cursor;
-pub(super) use self::dry::Interpreter;
+pub(super) use self::dry::{Interpreter, Trips};
 use super::Refusal;
 use super::function::{Exit, Flow, Tally};
 use super::linkage::Linkage;

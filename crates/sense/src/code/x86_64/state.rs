@@ -217,7 +217,7 @@ fn number(register: Register) -> Option<usize> {
     register.is_gpr().then(|| register.full_register().number()).filter(|&number| number < 16)
 }
 
-fn writes(access: OpAccess) -> bool {
+pub(super) fn writes(access: OpAccess) -> bool {
     !matches!(access, OpAccess::None | OpAccess::Read | OpAccess::CondRead | OpAccess::NoMemAccess)
 }
 

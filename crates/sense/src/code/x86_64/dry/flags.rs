@@ -68,4 +68,14 @@ impl Condition {
         let holds = |set: u8| set & (CARRY | ZERO) != 0 || (set & SIGN != 0) != (set & OVERFLOW != 0);
         Self { truth: (0..16).map(|set| u16::from(holds(set & reads) != negated) << set).sum(), reads }
     }
+
+    pub fn reads_carry(self) -> bool {
+        self.reads & CARRY != 0
+    }
+
+    /// For a test of order: whether it is signed, and whether it tells equal from less rather than from greater.
+    pub fn order(self) -> Option<(bool, bool)> {
+        let is_signed = self.reads & !ZERO == SIGN | OVERFLOW;
+        (is_signed || self.reads_carry()).then_some((is_signed, self.reads & ZERO == 0))
+    }
 }

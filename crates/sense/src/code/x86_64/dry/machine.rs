@@ -6,9 +6,9 @@ use super::stack::{Stack, TOP};
 use super::word::Word;
 
 const CALLEE_SAVED: [usize; 6] = [3, 5, 12, 13, 14, 15];
-const CALLER_SAVED: [usize; 9] = [0, 1, 2, 6, 7, 8, 9, 10, 11];
+pub(super) const CALLER_SAVED: [usize; 9] = [0, 1, 2, 6, 7, 8, 9, 10, 11];
 /// Nothing is mapped below this, so the fault is left to the real call.
-const FIRST_PAGE: u64 = 4096;
+pub(super) const FIRST_PAGE: u64 = 4096;
 
 pub(super) struct Machine {
     /// Longer than needed, so that masking an index replaces checking it.
@@ -95,16 +95,8 @@ impl Machine {
         if address.is_stack() {
             return self.stack.load(address, size);
         }
-        let address = real(address)? as usize;
         // SAFETY: the real call would read just these bytes.
-        Some(Word::number(unsafe {
-            match size {
-                8 => (address as *const u64).read_unaligned(),
-                4 => (address as *const u32).read_unaligned().into(),
-                2 => (address as *const u16).read_unaligned().into(),
-                _ => (address as *const u8).read().into(),
-            }
-        }))
+        Some(Word::number(unsafe { load(real(address)?, size) }))
     }
 
     /// Writes the op's target.
@@ -146,4 +138,19 @@ impl Machine {
 
 fn real(address: Word) -> Option<u64> {
     address.low(8).filter(|&address| address >= FIRST_PAGE)
+}
+
+/// # Safety
+/// The `size` bytes at `address` must be readable.
+#[inline(always)]
+pub(super) unsafe fn load(address: u64, size: u8) -> u64 {
+    // SAFETY: by the caller's promise.
+    unsafe {
+        match size {
+            8 => (address as *const u64).read_unaligned(),
+            4 => (address as *const u32).read_unaligned().into(),
+            2 => (address as *const u16).read_unaligned().into(),
+            _ => (address as *const u8).read().into(),
+        }
+    }
 }

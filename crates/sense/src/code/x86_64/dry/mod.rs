@@ -7,6 +7,7 @@ mod op;
 mod program;
 mod stack;
 mod translate;
+mod trips;
 mod word;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use self::flags::Flags;
 use self::machine::Machine;
 use self::op::{Kind, Op, RAX, RBP, RDX, RSP};
 use self::program::Program;
+pub(in crate::code) use self::trips::Trips;
 use self::word::{Word, signed};
 use crate::code::Query;
 use crate::modules::Snapshot;
@@ -59,7 +61,7 @@ impl Interpreter {
                     self.program.decode(index);
                     continue;
                 }
-                Kind::Refuse => return None,
+                Kind::Refuse | Kind::Enter | Kind::CallPointer | Kind::Forward | Kind::Other { .. } => return None,
                 Kind::Nothing | Kind::Jump => {}
                 Kind::Branch(condition) => {
                     if m.flags.meet(condition)? {
@@ -70,6 +72,7 @@ impl Interpreter {
                 Kind::Call => m.answer(match (self.query)(read(m, op.source, 8)?.low(8)? as usize)? {
                     Query::TeamSize => members,
                     Query::MemberNumber => member,
+                    _ => return None,
                 })?,
                 Kind::Return => return m.can_return().then_some(()),
                 Kind::Move => m.write(op, read(m, op.source, size)?)?,

@@ -3,9 +3,11 @@
 use super::flags::Condition;
 
 pub(super) const RAX: u8 = 0;
+pub(super) const RCX: u8 = 1;
 pub(super) const RDX: u8 = 2;
 pub(super) const RSP: u8 = 4;
 pub(super) const RBP: u8 = 5;
+pub(super) const RSI: u8 = 6;
 pub(super) const RDI: u8 = 7;
 /// A register that always holds zero, for the parts that an address lacks.
 pub(super) const NO_REGISTER: u8 = 16;
@@ -75,8 +77,13 @@ pub(super) enum Kind {
     Nothing,
     Jump,
     Branch(Condition),
-    /// Calls what the source holds, which must be a query.
+    /// Calls through the slot that is the source.
     Call,
+    /// Jumps through that slot.
+    Forward,
+    /// Calls the code at the constant.
+    Enter,
+    CallPointer,
     Return,
     Move,
     Extend {
@@ -118,4 +125,9 @@ pub(super) enum Kind {
     },
     VectorLoad,
     VectorStore,
+    /// Any other instruction that leads to the next. The constant has a bit for each register that it may write.
+    Other {
+        stores: bool,
+        sets_flags: bool,
+    },
 }

@@ -28,6 +28,13 @@ impl Program {
         Some(this)
     }
 
+    pub fn decoded(&mut self, index: usize) -> Op {
+        if matches!(self.ops[index].kind, Kind::Pending) {
+            self.decode(index);
+        }
+        self.ops[index]
+    }
+
     /// Replaces a pending op.
     #[cold]
     pub fn decode(&mut self, index: usize) {
@@ -44,7 +51,8 @@ impl Program {
         Some(op)
     }
 
-    fn index(&mut self, address: u64) -> u16 {
+    /// The index of the op for the code at `address`.
+    pub fn index(&mut self, address: u64) -> u16 {
         *self.indices.entry(address as usize).or_insert_with(|| {
             self.ops.push(Op::bare(Kind::Pending, address));
             self.ops.len() as u16 - 1

@@ -1,8 +1,9 @@
 //! The list of instructions that a dry run knows, and the op for each.
 
-use iced_x86::{Code, ConditionCode, Instruction, Mnemonic as M, OpKind, Register};
+use iced_x86::{Code, ConditionCode, Instruction, InstructionInfoFactory, Mnemonic as M, OpKind, Register};
 
 use super::super::cursor::Cursor;
+use super::super::state::writes;
 use super::super::{Step, step};
 use super::flags::Condition;
 use super::op::{Address, Kind, NO_REGISTER, Op, Operand, RAX, RDX, RSP, Shift};
@@ -13,13 +14,20 @@ const CANARY: u64 = 0x28;
 /// The op for an instruction, not yet linked to its successors.
 pub(super) fn translate(instruction: &Instruction, cursor: &mut Cursor) -> Option<Op> {
     match step(instruction) {
-        Step::Next if !instruction.has_lock_prefix() => plain(instruction),
+        Step::Next => {
+            Some(plain(instruction).filter(|_| !instruction.has_lock_prefix()).unwrap_or_else(|| other(instruction)))
+        }
         Step::Jump(target) => Some(Op::bare(Kind::Jump, target as u64)),
         Step::Branch(target) if instruction.is_jcc_short_or_near() => {
             Some(Op::bare(Kind::Branch(Condition::new(instruction.condition_code())), target as u64))
         }
-        Step::Call(stub) => call(&stub_jump(stub, cursor)?),
-        Step::CallSlot(_) => call(instruction),
+        Step::Call(target) => match stub_jump(target, cursor) {
+            Some(jump) => through_slot(Kind::Call, &jump),
+            None => Some(Op::bare(Kind::Enter, target as u64)),
+        },
+        Step::CallSlot(_) => through_slot(Kind::Call, instruction),
+        Step::JumpSlot(_) => through_slot(Kind::Forward, instruction),
+        _ if instruction.code() == Code::Call_rm64 => Some(Op::bare(Kind::CallPointer, 0)),
         Step::Return => Some(Op::bare(Kind::Return, 0)),
         _ => None,
     }
@@ -34,10 +42,19 @@ fn stub_jump(stub: usize, cursor: &mut Cursor) -> Option<Instruction> {
     matches!(step(&jump), Step::JumpSlot(_)).then_some(jump)
 }
 
-fn call(through_slot: &Instruction) -> Option<Op> {
-    let mut op = Op::bare(Kind::Call, 0);
-    op.source = operand(through_slot, 0, &mut op)?;
+fn through_slot(kind: Kind, instruction: &Instruction) -> Option<Op> {
+    let mut op = Op::bare(kind, 0);
+    op.source = operand(instruction, 0, &mut op)?;
     Some(op)
+}
+
+fn other(instruction: &Instruction) -> Op {
+    let mut factory = InstructionInfoFactory::new();
+    let info = factory.info(instruction);
+    let written = info.used_registers().iter().filter(|used| used.register().is_gpr() && writes(used.access()));
+    let stores = info.used_memory().iter().any(|used| writes(used.access()));
+    let kind = Kind::Other { stores, sets_flags: instruction.rflags_modified() != 0 };
+    Op::bare(kind, written.fold(0, |bits, used| bits | 1 << used.register().full_register().number()))
 }
 
 fn plain(instruction: &Instruction) -> Option<Op> {
