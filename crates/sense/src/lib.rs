@@ -4,6 +4,8 @@
 
 #[cfg(feature = "code")]
 pub mod code;
+#[cfg(feature = "counters")]
+pub mod counters;
 pub mod machine;
 #[cfg(feature = "code")]
 pub mod modules;
