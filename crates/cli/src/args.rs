@@ -18,7 +18,14 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Run a command on trimtab's OpenMP runtime (TRIMTAB=off runs it untouched)
-    Run(Target),
+    Run {
+        #[command(flatten)]
+        model: crate::model_options::ModelOptions,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Run a command while trying configs across its launches, and keep what each cost for `train`
+    Record(Box<crate::record::RecordArgs>),
     /// Print shell text that does the same for every later command: eval "$(trimtab env)"
     Env,
     /// Show the last run: its parallel regions, what was chosen for each, and why

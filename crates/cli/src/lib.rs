@@ -5,8 +5,10 @@ mod compare;
 mod demo;
 mod history;
 mod library;
+mod model_options;
 mod preload;
 mod program;
+mod record;
 mod report;
 mod run;
 mod shell;
@@ -22,11 +24,12 @@ use streams::say;
 /// Does what the process's arguments ask, and returns its exit status.
 pub fn main() -> i32 {
     let command = Arguments::parse().command;
-    if !matches!(command, Command::Run(_)) {
+    if !matches!(command, Command::Run { .. } | Command::Record(_)) {
         streams::prepare();
     }
     let result = match command {
-        Command::Run(target) => return run::run(&target.command),
+        Command::Run { model, target } => return run::run(&model, &target.command),
+        Command::Record(arguments) => record::record(&arguments),
         Command::Env => shell::env(),
         Command::Report(options) => report::report(&options),
         Command::History(arguments) => history::history(arguments),

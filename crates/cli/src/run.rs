@@ -3,24 +3,20 @@
 use std::ffi::{CString, OsStr, OsString};
 use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::time::UNIX_EPOCH;
 use std::{env, ptr};
 
 use trimtab_space::home::{Home, ProgramKind, RUN_VARIABLE, RunId, Start};
 
+use crate::model_options::ModelOptions;
 use crate::streams::say;
 use crate::{library, preload, program};
 
 /// Returns only if the command cannot be started, with the status that a shell would give.
-pub fn run(command: &[OsString]) -> i32 {
-    if !trimtab_space::is_off()
-        && let Some(path) = program::find(&command[0])
-    {
-        for (name, value) in open_run(&path) {
-            // SAFETY: this process has one thread.
-            unsafe { env::set_var(name, value) };
-        }
+pub fn run(model: &ModelOptions, command: &[OsString]) -> i32 {
+    for (name, value) in open_run(RunId::for_command(), model, &command[0]) {
+        // SAFETY: this process has one thread.
+        unsafe { env::set_var(name, value) };
     }
     cannot_start(&command[0], &exec(command))
 }
@@ -40,8 +36,9 @@ pub fn cannot_start(name: &OsStr, error: &io::Error) -> i32 {
 }
 
 /// Notes the start of the run and returns the variables to set. Whatever fails, the command still runs.
-fn open_run(program: &Path) -> Vec<(&'static str, OsString)> {
-    let (home, run, kind) = (Home::locate(), RunId::for_command(), program::inspect(program));
+pub fn open_run(run: RunId, model: &ModelOptions, name: &OsStr) -> Vec<(&'static str, OsString)> {
+    let Some(program) = program::find(name).filter(|_| !trimtab_space::is_off()) else { return Vec::new() };
+    let (home, kind) = (Home::locate(), program::inspect(&program));
     let name = program.file_name().unwrap_or_default().to_string_lossy();
     // `trimtab run -- trimtab report` must not hide the run that it is asked about.
     if let Some(home) = home.as_ref().filter(|_| name != "trimtab") {
@@ -51,9 +48,12 @@ fn open_run(program: &Path) -> Vec<(&'static str, OsString)> {
     }
     // A foreign loader would complain about our library, or give up.
     let library = (kind != ProgramKind::Foreign).then(|| library::install(&home)).flatten();
-    let Some(library) = library else { return Vec::new() };
-    let mut variables = preload::variables(&library, home.as_ref());
-    variables.push((RUN_VARIABLE, run.to_string().into()));
+    // A Rust program needs no library to use a model.
+    let mut variables = model.variables(home.as_ref());
+    if let Some(library) = library {
+        variables.extend(preload::variables(&library, home.as_ref()));
+        variables.push((RUN_VARIABLE, run.to_string().into()));
+    }
     variables
 }
 

@@ -19,7 +19,7 @@ use trimtab_space::home::{HOME_VARIABLE, Home, RUN_VARIABLE, RunId};
 use trimtab_tune::process::{Exit, NotStarted, Signals};
 
 pub use input::Input;
-use load::Load;
+pub use load::Load;
 use outcome::{Outcome, Setting, Side};
 use trial::Trial;
 

@@ -11,6 +11,8 @@ mod text;
 use anyhow::Context;
 use trimtab_space::home::{Home, RunId};
 
+pub use summary::summarise;
+
 use crate::args::ReportOptions;
 use crate::streams::{print, print_json};
 

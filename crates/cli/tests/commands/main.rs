@@ -8,6 +8,7 @@ mod programs;
 mod real_jobs;
 mod real_regions;
 mod real_state;
+mod record;
 mod report;
 mod run;
 mod sandbox;

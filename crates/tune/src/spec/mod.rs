@@ -26,6 +26,7 @@ use std::time::Duration;
 
 pub use budget::{Budget, duration};
 pub use draft::{Draft, Template};
+pub use named::script;
 pub use objective::Objective;
 pub use text::split_words;
 use trimtab_search::Method;

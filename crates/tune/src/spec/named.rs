@@ -165,7 +165,7 @@ fn file_name(path: &str) -> &str {
 }
 
 /// The first argument of an interpreter that is not an option.
-fn script(words: &[String]) -> Option<&String> {
+pub fn script(words: &[String]) -> Option<&String> {
     let is_interpreter = |word: &String| {
         INTERPRETERS.contains(&file_name(word).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
     };
