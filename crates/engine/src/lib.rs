@@ -4,11 +4,13 @@
 //! thread that launches it. [`loops`] serves the Rust library, and is portable. The `regions` feature serves OpenMP.
 
 mod conditions;
+mod learning;
 pub mod loops;
 #[cfg(feature = "regions")]
 mod regions;
 #[cfg(target_os = "linux")]
 mod senses;
 
+pub use learning::read_model;
 #[cfg(feature = "regions")]
 pub use regions::*;

@@ -1,5 +1,7 @@
 //! Reads what the load estimate needs, each thing no more often than it is worth.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use trimtab_decide::{Demand, Load, Usage};
 use trimtab_pool::now_ns;
 use trimtab_sense::machine::{self, CpuSet, Quota, ThreadId};
@@ -8,6 +10,21 @@ use trimtab_space::Context;
 /// How often affinity and quota are read, and how often the process's cgroup is looked up.
 const LIMITS_NS: u64 = 25_000_000;
 const CGROUP_NS: u64 = 1_000_000_000;
+
+/// The bits of what [`pressure`] gives.
+static PRESSURE: [AtomicU32; 3] = [const { AtomicU32::new(f32::NAN.to_bits()) }; 3];
+
+/// The runnable threads of other programs, and the load averages over one and five minutes. Unlike the context they
+/// change all the time, so a change leads to no new plan.
+pub fn pressure() -> [f32; 3] {
+    [0, 1, 2].map(|at| f32::from_bits(PRESSURE[at].load(Relaxed)))
+}
+
+fn publish_pressure(at: usize, value: f32) {
+    if PRESSURE[at].load(Relaxed) != value.to_bits() {
+        PRESSURE[at].store(value.to_bits(), Relaxed);
+    }
+}
 
 /// Our own threads, which are no load.
 pub trait Ours {
@@ -62,6 +79,7 @@ impl Senses {
         }
         let running = ours.running() + onlookers;
         let other_runnable = machine::runnable_threads().unwrap_or(0).saturating_sub(running);
+        publish_pressure(0, other_runnable as f32);
         let cores = (self.cpus.len() as u32).max(1);
         let demand =
             Demand { cores, online: self.online, quota: self.quota, other_runnable, openers: ours.rivals(now) };
@@ -93,6 +111,7 @@ impl Senses {
         }
         if now >= self.next_cgroup {
             (self.cgroup, self.next_cgroup) = (Some(Quota::locate()), now + CGROUP_NS);
+            (1..).zip(machine::load_averages().into_iter().flatten()).for_each(|(at, mean)| publish_pressure(at, mean));
         }
         self.quota = self.cgroup.as_ref().and_then(Quota::cpus);
         self.next_limits = now + LIMITS_NS;

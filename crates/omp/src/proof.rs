@@ -6,11 +6,13 @@ use std::sync::{Arc, OnceLock};
 
 use trimtab_engine::SiteInfo;
 use trimtab_pool::{Guarded, gate};
-use trimtab_sense::code::{Gate, Known, Proof, Refusal, Walker};
+use trimtab_sense::code::{Gate, Known, Mix, Proof, Refusal, Walker};
 use trimtab_sense::modules::Module;
 use trimtab_space::Site;
+use trimtab_space::model::{Feature, Features};
 
 use crate::loader::{self, domain::Domain};
+use crate::process::settings;
 
 pub struct Code {
     pub info: Arc<SiteInfo>,
@@ -98,6 +100,7 @@ fn examine(body: usize, walker: &mut Walker) -> Code {
         not_carried: install_gates(&proof).err(),
         // A nested region is proved on its own, and may run on this one's thread.
         x87: proof.touches_x87 || proof.entry_points.iter().any(|name| name.starts_with("GOMP_parallel")),
+        features: features(&proof),
     };
     let asks_for_thread = |name: &str| ["__tls_get_addr", "pthread_self", "pthread_getspecific"].contains(&name);
     let is_seen_whole = proof.verdict.is_ok() && proof.gates.is_empty();
@@ -106,6 +109,22 @@ fn examine(body: usize, walker: &mut Walker) -> Code {
         || !is_seen_whole && module.is_none_or(Module::has_thread_locals);
     let gates = if info.is_carriable() { proof.gates } else { Vec::new() };
     Code { info: Arc::new(info), domain, uses_thread_locals, gates, unloads: loaded.unloads() }
+}
+
+fn features(proof: &Proof) -> Features {
+    let Mix { instructions, float, vector, loads, stores, branches, loops, calls, atomics } = proof.mix;
+    let mut features = Features::default();
+    let is_open = proof.entry_points.iter().any(|name| name.contains("nonmonotonic_runtime"));
+    features[Feature::OpenSchedule] = (is_open && settings().schedule.is_none()).into();
+    if instructions > 0 {
+        (features[Feature::Instructions], features[Feature::Loops]) = (instructions as f32, loops as f32);
+        use Feature::{Atomics, Branches, Calls, Float, Loads, Stores, Vector};
+        let counts = [float, vector, loads, stores, branches, calls, atomics];
+        for (feature, count) in [Float, Vector, Loads, Stores, Branches, Calls, Atomics].into_iter().zip(counts) {
+            features[feature] = count as f32 / instructions as f32;
+        }
+    }
+    features
 }
 
 /// Makes a proof hold, or says why the region cannot be carried.

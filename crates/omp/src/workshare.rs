@@ -6,7 +6,7 @@ use std::ptr;
 use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering::*};
 
 use crossbeam_utils::CachePadded;
-use trimtab_engine::Dealt;
+use trimtab_engine::{Dealt, IN_BLOCKS};
 use trimtab_omp_env::ScheduleKind;
 use trimtab_pool::{Crew, Deal, Hand, Key, Schedule};
 
@@ -216,7 +216,11 @@ impl Links {
                 self.dealt.open_iterations = self.dealt.open_iterations.saturating_add(count);
                 let chunks_each = if grain == 0 { 1024 } else { 64 };
                 let most = count / (chunks_each * u64::from(members));
-                Clause::Dynamic { chunk: if grain == 0 { most } else { grain.min(most) }, monotonic: false }
+                match grain {
+                    IN_BLOCKS => Clause::Static(0),
+                    0 => Clause::Dynamic { chunk: most, monotonic: false },
+                    grain => Clause::Dynamic { chunk: grain.min(most), monotonic: false },
+                }
             }
             (clause, _) => clause,
         };

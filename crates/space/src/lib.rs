@@ -6,6 +6,8 @@ mod words;
 pub use text::{fnv, one_line};
 pub use words::*;
 
+#[cfg(feature = "disk")]
+pub mod disk;
 #[cfg(feature = "files")]
 pub mod home;
 pub mod model;

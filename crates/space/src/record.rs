@@ -88,6 +88,22 @@ pub struct RegionRecord {
     pub schedule: Option<String>,
     /// The configs that were used.
     pub choices: Vec<ChoiceRecord>,
+    /// What the timed launches cost, by size and config.
+    #[serde(default)]
+    pub sizes: Vec<SizeRecord>,
+}
+
+/// The timed launches of one size class with one config.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SizeRecord {
+    /// Their mean number of iterations, or zero if that is not known.
+    pub iterations: u64,
+    /// The config.
+    pub config: Config,
+    /// How many there were.
+    pub launches: u64,
+    /// The mean time of one.
+    pub ns: f64,
 }
 
 /// How often a config was used, and why.

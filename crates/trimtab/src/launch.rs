@@ -56,7 +56,8 @@ impl Call {
     fn plan(self, policy: Option<Policy>, in_place: bool, extents: Option<[usize; 3]>) -> Launch {
         let (scope, tilings) = (Scope::current(), extents.map(Tiling::candidates).unwrap_or_default());
         let variants = Variants { tiles: tilings.iter().flatten().count() as u8, in_place };
-        let of = Loop { site: self.site ^ (scope::salt() & !1), place: self.place, len: self.len, variants };
+        let salt = scope::salt() & !1;
+        let of = Loop { site: self.site ^ salt, scope: salt, place: self.place, len: self.len, variants };
         let policy = policy.unwrap_or(scope.policy);
         if !policy.is_tuned() || self.len < 2 {
             let plan = if self.len < 2 { Plan::serial(Form::Apart) } else { policy.plan(self.len) };
@@ -95,7 +96,7 @@ impl Launch {
     }
 
     /// The loop is over.
-    pub fn end(&self) {
+    pub fn end(&mut self) {
         self.engine.end();
     }
 }

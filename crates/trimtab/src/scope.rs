@@ -101,7 +101,7 @@ impl Drop for Deeper {
 }
 
 /// Tells the loops inside `action` something that changes what their items cost. Each [group of values](Feature) is
-/// tuned apart. Calls nest, to give several features.
+/// tuned apart, and a trained model may ask about it. Calls nest, to give several features.
 ///
 /// A loop's size and the machine's load need no feature, and neither does a cost that changes slowly.
 ///
@@ -117,7 +117,9 @@ impl Drop for Deeper {
 /// ```
 pub fn with_feature<R>(name: &str, value: impl Into<Feature>, action: impl FnOnce() -> R) -> R {
     let named = name.bytes().fold(0, |hash, byte| mix(hash ^ u64::from(byte)));
-    let scope = Scope::current();
+    let (scope, value) = (Scope::current(), value.into());
     // A sum, so that the order of nesting does not matter.
-    Scope { salt: scope.salt.wrapping_add(mix(mix(named ^ value.into().0) ^ 1) << 1), ..scope }.enter(action)
+    let salt = scope.salt.wrapping_add(mix(mix(named ^ value.0) ^ 1) << 1);
+    trimtab_engine::loops::name_feature(scope.salt & !1, salt & !1, || value.named(name));
+    Scope { salt, ..scope }.enter(action)
 }

@@ -6,6 +6,7 @@ mod history;
 mod library;
 mod programs;
 mod real_jobs;
+mod real_models;
 mod real_regions;
 mod real_state;
 mod record;

@@ -1,5 +1,6 @@
 //! One launch of a loop that is not simply serial: its plan, its running, and what is learned from it.
 
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 use std::panic::Location;
 
@@ -10,6 +11,7 @@ use trimtab_pool::now_ns;
 
 use super::lookout::{earn, look_once, surroundings};
 use super::sites::{Site, Tuning, key, size_class, with_sites};
+use super::study::{self, Study};
 
 /// A launch that takes less than this, with the reading of the clock, is too short to tell its forms apart.
 const UNTIMEABLE_NS: f64 = 80.0;
@@ -25,6 +27,8 @@ const FEW: usize = 32;
 pub struct Loop {
     /// Tells its code and features from those of others.
     pub site: u64,
+    /// Tells its features alone.
+    pub scope: u64,
     /// Where it is called from.
     pub place: &'static Location<'static>,
     /// How many items it has.
@@ -42,6 +46,8 @@ pub struct Launch {
     /// The site is new, so the plan is made once the first items have been timed.
     is_probing: bool,
     was_helped: bool,
+    /// A new site's part in a recording. A launch has no destructor, which every serial loop would have to look at.
+    first: ManuallyDrop<Option<Box<Study>>>,
 }
 
 impl Launch {
@@ -51,13 +57,14 @@ impl Launch {
             // That sets how workers wait.
             look_once();
         }
-        Launch { of, plan, began: None, is_probing: false, was_helped: false }
+        Launch { of, plan, began: None, is_probing: false, was_helped: false, first: Default::default() }
     }
 
     /// A launch that is planned from what its site has learned.
     pub fn tuned(of: Loop) -> Launch {
         let plan = Plan::serial(of.variants.first_form());
-        let mut launch = Launch { of, plan, began: None, is_probing: false, was_helped: false };
+        let mut launch =
+            Launch { of, plan, began: None, is_probing: false, was_helped: false, first: Default::default() };
         let is_observed = with_sites(|sites| {
             let Some((site, budget)) = sites.get(key(of.site, of.len)) else {
                 (launch.is_probing, launch.plan) = (true, Plan::serial(Form::Apart));
@@ -66,9 +73,8 @@ impl Launch {
             let is_observed = site.credit == 0;
             site.credit = site.credit.saturating_sub(1);
             if let Some(tuning) = &mut site.tuning {
-                if is_observed && !tuning.pacer.is_tiny() {
-                    tuning.pacer.adapt(surroundings(now_ns()), budget);
-                    tuning.plan = tuning.pacer.plan();
+                if is_observed && (!tuning.pacer.is_tiny() || tuning.study.is_some()) {
+                    tuning.replan(&of, now_ns(), budget);
                 }
                 launch.plan = tuning.plan;
             }
@@ -136,9 +142,11 @@ impl Launch {
 
     /// The first items may be no guide to the rest, so a serial plan stays open to doubt, and chunks stay short.
     fn plan_for(&mut self, item_ns: f64, now: u64) {
-        let mut pacer = Pacer::new(self.of.len, item_ns * self.of.len as f64, Variants::default());
-        pacer.adapt(surroundings(now), &mut Budget::new(now));
-        let plan = pacer.plan();
+        let study = self.first.take().or_else(|| Study::new(&self.of));
+        let mut tuning = Tuning::new(&self.of, item_ns * self.of.len as f64, study);
+        tuning.replan(&self.of, now, &mut Budget::new(now));
+        let plan = tuning.plan;
+        *self.first = tuning.study;
         if plan.threads > 1 {
             let most = (self.of.len / (8 * plan.threads as usize)).max(1);
             self.plan = Plan { chunk: plan.chunk.min(most), least: plan.least.min(most), ..plan };
@@ -147,9 +155,9 @@ impl Launch {
     }
 
     /// The loop is over. One that stopped at an error counts too, since for a search that is the usual end.
-    pub fn end(&self) {
+    pub fn end(&mut self) {
         let Some(began) = self.began else { return };
-        let Loop { site, place, len, variants } = self.of;
+        let Loop { site, place, len, variants, .. } = self.of;
         let timing = Timing { len, began, ended: now_ns(), was_helped: self.was_helped };
         let ns = (timing.ended - began) as f64;
         with_sites(|sites| {
@@ -157,7 +165,10 @@ impl Launch {
             let Some((site, budget)) = sites.get(key) else {
                 // A first launch is cold and cut in pieces, so only a long one is a guide.
                 let work_ns = ns * if self.was_helped { f64::from(self.plan.threads) } else { 1.0 };
-                let tuning = (ns > 4.0 * PROBE_NS as f64).then(|| Tuning::new(len, work_ns, variants));
+                let mut study = self.first.take().or_else(|| Study::new(&self.of));
+                study.iter_mut().for_each(|study| study.note(timing));
+                let is_guide = ns > 4.0 * PROBE_NS as f64 || study.is_some();
+                let tuning = is_guide.then(|| Tuning::new(&self.of, work_ns, study));
                 let plain = Some(variants.first_form());
                 return sites.insert(key, Site { credit: 0, plain, size_class: size_class(len), place, tuning });
             };
@@ -166,8 +177,12 @@ impl Launch {
                 site.credit = if len < FEW { 31 } else { 127 };
                 return;
             }
-            let tuning = site.tuning.get_or_insert_with(|| Tuning::new(len, ns, variants));
+            let tuning = site.tuning.get_or_insert_with(|| Tuning::new(&self.of, ns, None));
             site.credit = tuning.pacer.observe(timing, budget);
+            if let Some(study) = &mut tuning.study {
+                study.note(timing);
+                site.credit = 0;
+            }
             earn((timing.ended - began) * u64::from(site.credit + 1));
             tuning.plan = tuning.pacer.plan();
             site.plain = tuning.plan.plain_form();
@@ -176,7 +191,15 @@ impl Launch {
 }
 
 impl Tuning {
-    fn new(len: usize, work_ns: f64, variants: Variants) -> Box<Tuning> {
-        Box::new(Tuning { plan: Plan::serial(variants.first_form()), pacer: Pacer::new(len, work_ns, variants) })
+    fn new(of: &Loop, work_ns: f64, study: Option<Box<Study>>) -> Box<Tuning> {
+        let pacer = Pacer::new(of.len, work_ns, of.variants);
+        Box::new(Tuning { plan: Plan::serial(of.variants.first_form()), pacer, study })
+    }
+
+    fn replan(&mut self, of: &Loop, now: u64, budget: &mut Budget) {
+        self.pacer.guide_by(|| study::guide(of));
+        self.pacer.adapt(surroundings(now), budget);
+        self.study.iter_mut().for_each(|study| study.plan(&mut self.pacer, of.len, now));
+        self.plan = self.pacer.plan();
     }
 }

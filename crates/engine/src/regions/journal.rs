@@ -20,7 +20,8 @@ use super::timeline::Sampler;
 
 const MOST_NOTES: usize = 32;
 
-type Key = (Site, u32);
+/// A site, a team size and a size class.
+type Key = (Site, u32, u8);
 
 pub struct Journal {
     home: Option<Home>,
@@ -87,8 +88,8 @@ impl Journal {
     }
 
     /// Stats for a new tuner, and the best that is known of its site.
-    pub fn enrol(&mut self, info: &Arc<SiteInfo>, members: u32) -> (Arc<Stats>, Option<Prior>) {
-        let key = (info.site.clone(), members);
+    pub fn enrol(&mut self, info: &Arc<SiteInfo>, members: u32, size_class: u8) -> (Arc<Stats>, Option<Prior>) {
+        let key = (info.site.clone(), members, size_class);
         let remembered = self.remembered().get(&key).copied();
         let all = self.regions.entry(key).or_default();
         // A recursion has a tuner at every level, so only a few are looked at, and other ones each time.
@@ -107,31 +108,41 @@ impl Journal {
     fn remembered(&mut self) -> &BTreeMap<Key, Prior> {
         self.remembered.get_or_insert_with(|| {
             let profile = self.home.as_ref().and_then(|home| home.load_profile(self.profile_key)).unwrap_or_default();
-            let entry =
-                |Learned { site, members, work_ns, idle_threads }| ((site, members), Prior { work_ns, idle_threads });
+            let entry = |Learned { site, members, size_class, work_ns, idle_threads }| {
+                ((site, members, size_class), Prior { work_ns, idle_threads })
+            };
             profile.sites.into_iter().map(entry).collect()
         })
     }
 
     pub fn snapshot(&mut self, finished: bool) -> Option<Snapshot> {
         /// An interpreter's profile serves all its scripts, so sites of other runs are kept, up to a point.
-        const MOST_SITES: usize = 1024;
+        const MOST_SITES: usize = 4096;
         let home = self.home.clone().filter(|_| !self.heading.finished)?;
         self.heading.finished = finished;
-        let mut regions: Vec<_> =
-            self.regions.values().filter_map(|all| Some((stats::record(all)?, learned(all)))).collect();
+        let classes: Vec<_> = self.regions.iter().collect();
+        let of_teams = classes.chunk_by(|(a, _), (b, _)| (&a.0, a.1) == (&b.0, b.1));
+        let mut regions: Vec<_> = of_teams
+            .filter_map(|classes| Some((stats::record(classes.iter().map(|class| &class.1[..]))?, classes)))
+            .collect();
         if regions.is_empty() && self.heading.notes.is_empty() {
             return None;
         }
         regions.sort_by(|a, b| b.0.seconds.total_cmp(&a.0.seconds));
-        let fresh =
-            regions.iter().filter_map(|(region, prior)| Some(((region.site.clone(), region.members), (*prior)?)));
+        let fresh = regions.iter().flat_map(|(_, classes)| *classes);
+        let fresh = fresh.filter_map(|&(key, all)| Some((key.clone(), learned(all)?)));
         let is_stale = |key: &Key| self.regions.get(key).is_none_or(|all| learned(all).is_none());
         let older =
             self.remembered.iter().flatten().filter(|(key, _)| is_stale(key)).map(|(key, prior)| (key.clone(), *prior));
-        let entry =
-            |((site, members), Prior { work_ns, idle_threads })| Learned { site, members, work_ns, idle_threads };
-        let sites = fresh.chain(older).filter(|((_, members), _)| *members > 1).take(MOST_SITES).map(entry).collect();
+        let entry = |((site, members, size_class), Prior { work_ns, idle_threads })| Learned {
+            site,
+            members,
+            size_class,
+            work_ns,
+            idle_threads,
+        };
+        let sites =
+            fresh.chain(older).filter(|((_, members, _), _)| *members > 1).take(MOST_SITES).map(entry).collect();
 
         let mut record = self.heading.clone();
         record.seconds = (now_ns() - self.began) as f64 / 1e9;

@@ -3,12 +3,14 @@
 //! Each thread that opens regions has an [`Opener`], and for each site a [`Tuner`]; neither is shared, so launches
 //! write no common cache line. One sentinel thread senses the load, rescues stalled teams and saves the records.
 
+mod counting;
 mod force;
 mod journal;
 mod opener;
 mod sentinel;
 mod shared;
 mod stats;
+mod study;
 mod suspension;
 mod timeline;
 mod tuner;
@@ -16,6 +18,7 @@ mod watch;
 
 use trimtab_sense::machine::CpuSet;
 use trimtab_space::Site;
+use trimtab_space::model::Features;
 
 pub use opener::Opener;
 pub use shared::{finish, forget_parent, note};
@@ -41,6 +44,20 @@ pub struct SiteInfo {
     pub not_carried: Option<String>,
     /// Whether carried members may touch the x87 unit.
     pub x87: bool,
+    /// What models may ask of its code.
+    pub features: Features,
+}
+
+/// The iterations of a launch's first loop, if they can be told beforehand.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Size(pub Option<u64>);
+
+impl Size {
+    /// Each octave is a class, and so are the sizes that are not known.
+    #[inline]
+    pub fn class(self) -> u8 {
+        self.0.map_or(0, |iterations| 1 + (iterations | 1).ilog2() as u8)
+    }
 }
 
 impl SiteInfo {
@@ -50,6 +67,9 @@ impl SiteInfo {
         self.not_carried.is_none()
     }
 }
+
+/// The grain of a loop that is to be dealt in one block for each member.
+pub const IN_BLOCKS: u64 = u64::MAX;
 
 /// What a launch did with loops whose schedule the standard leaves open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use trimtab_pool::{Crew, Patience, Work, now_ns};
 
 use super::shared::{Engine, Policy};
 use super::stats::Stats;
-use super::{Rules, SiteInfo, Tuner};
+use super::{Rules, SiteInfo, Size, Tuner};
 
 /// What the sentinel needs of a crew, whatever its work.
 pub trait Watched: Send + Sync {
@@ -102,9 +102,9 @@ impl Opener {
         self.engine.sentinel.start(self.engine, self.policy);
     }
 
-    /// A tuner for one site and team size.
-    pub fn tuner(&mut self, info: &Arc<SiteInfo>, members: u32) -> Tuner {
-        Tuner::new(self, info, members)
+    /// A tuner for one site, team size and size class. `foreseen_ns` is the work that the site's other sizes imply.
+    pub fn tuner(&mut self, info: &Arc<SiteInfo>, members: u32, size: Size, foreseen_ns: Option<u64>) -> Tuner {
+        Tuner::new(self, info, members, size, foreseen_ns)
     }
 }
 

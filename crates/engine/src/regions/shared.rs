@@ -13,6 +13,7 @@ use super::force::Force;
 use super::journal::Journal;
 use super::sentinel::Sentinel;
 use crate::conditions::Conditions;
+use crate::learning::{Learning, Recorder};
 
 /// Saves are this far apart at first, and twice as far each time up to the second figure.
 const SAVE_REST_NS: (u64, u64) = (100_000_000, 2_000_000_000);
@@ -109,6 +110,7 @@ impl Engine {
             return;
         }
         let Ok(mut rest) = self.saving.try_lock() else { return };
+        Learning::recorder().into_iter().for_each(|recorder| recorder.save_if_due(now));
         let is_first = *rest == 0;
         *rest = (2 * *rest).clamp(SAVE_REST_NS.0, SAVE_REST_NS.1);
         let snapshot = self.journal().snapshot(false);
@@ -119,6 +121,7 @@ impl Engine {
 
     fn save_last(&self) {
         let rest = lock(&self.saving);
+        Learning::recorder().into_iter().for_each(Recorder::save);
         let snapshot = self.journal().snapshot(true);
         snapshot.into_iter().for_each(|snapshot| snapshot.save(*rest == 0));
     }

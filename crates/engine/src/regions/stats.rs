@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use trimtab_decide::Prior;
 use trimtab_pool::Guarded;
-use trimtab_space::record::{ChoiceRecord, RegionRecord};
+use trimtab_space::record::{ChoiceRecord, RegionRecord, SizeRecord};
 use trimtab_space::{Config, Why};
 
-use super::{Dealt, SiteInfo};
+use super::{Dealt, IN_BLOCKS, SiteInfo};
 
 /// A counter with one writer, which therefore needs no locked instruction.
 #[derive(Default)]
@@ -53,6 +53,40 @@ pub struct Details {
     /// Why carrying was suspended or not allowed, though the code is proved.
     pub held_back: Option<&'static str>,
     pub learned: Option<Prior>,
+    timed: Vec<Timed>,
+}
+
+/// Sums over some timed launches with one config.
+#[derive(Clone, Copy)]
+pub struct Timed {
+    pub config: Config,
+    pub launches: u64,
+    pub iterations: u64,
+    pub ns: u64,
+}
+
+impl Timed {
+    pub fn none(config: Config) -> Timed {
+        Timed { config, launches: 0, iterations: 0, ns: 0 }
+    }
+
+    pub fn add(&mut self, more: Timed) {
+        self.launches += more.launches;
+        self.iterations = self.iterations.saturating_add(more.iterations);
+        self.ns += more.ns;
+    }
+
+    fn add_to(self, all: &mut Vec<Timed>) {
+        match all.iter_mut().find(|other| other.config == self.config) {
+            Some(other) => other.add(self),
+            None => all.extend((self.launches > 0).then_some(self)),
+        }
+    }
+
+    fn record(self) -> SizeRecord {
+        let Timed { config, launches, iterations, ns } = self;
+        SizeRecord { iterations: iterations / launches, config, launches, ns: (ns / launches) as f64 }
+    }
 }
 
 impl Details {
@@ -69,10 +103,16 @@ impl Details {
         self.present.map(|present| present.0)
     }
 
+    /// Takes over what `timed` has gathered.
+    pub fn take(&mut self, timed: &mut Timed) {
+        std::mem::replace(timed, Timed::none(timed.config)).add_to(&mut self.timed);
+    }
+
     fn schedule(&self) -> Option<String> {
         let stolen = self.dealt.stolen.then(|| "dynamic chunks in batches that idle members split".to_owned());
         let chosen = (self.dealt.open_iterations > 0).then(|| match self.grain {
             0 => "schedule(runtime) as dynamic".to_owned(),
+            IN_BLOCKS => "schedule(runtime) as static".to_owned(),
             grain => format!("schedule(runtime) as dynamic, in chunks of up to {grain}"),
         });
         let parts: Vec<String> = chosen.into_iter().chain(stolen).collect();
@@ -80,9 +120,10 @@ impl Details {
     }
 }
 
-/// One region's record, from the tuners of all the threads that opened it.
-pub fn record(tuners: &[Arc<Stats>]) -> Option<RegionRecord> {
-    let first = tuners.first()?;
+/// One region's record, from the tuners that all the threads that opened it have for each size class.
+pub fn record<'a>(classes: impl Iterator<Item = &'a [Arc<Stats>]> + Clone) -> Option<RegionRecord> {
+    let tuners = classes.clone().flatten();
+    let first = tuners.clone().next()?;
     let mut region = RegionRecord {
         site: first.info.site.clone(),
         module_path: first.info.module_path.clone(),
@@ -109,6 +150,13 @@ pub fn record(tuners: &[Arc<Stats>]) -> Option<RegionRecord> {
             region.not_carried = region.not_carried.take().or(details.held_back.map(String::from));
             region.schedule = region.schedule.take().or_else(|| details.schedule());
         });
+    }
+    for class in classes {
+        let mut sums = Vec::new();
+        for stats in class {
+            stats.details.with(|details| details.timed.iter().for_each(|timed| timed.add_to(&mut sums)));
+        }
+        region.sizes.extend(sums.into_iter().map(Timed::record));
     }
     region.imbalance = (longest > 0).then(|| 1.0 - mean as f64 / longest as f64);
     (region.launches > 0).then_some(region)

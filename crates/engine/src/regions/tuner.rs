@@ -4,13 +4,16 @@ use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use trimtab_decide::Chooser;
+use trimtab_decide::{Choice, Chooser};
 use trimtab_pool::{Crew, Incidents, Launch, Patience, Work, now_ns, undisturbed};
-use trimtab_space::{Config, Context, Observation, Placement, Space, Wait, Why};
+use trimtab_space::model::{Feature, Setting};
+use trimtab_space::{Config, Context, Grain, Observation, Placement, Space, Wait, Why};
 
-use super::stats::Stats;
+use super::counting::Counter;
+use super::stats::{Stats, Timed};
+use super::study::{self, Study};
 use super::suspension::Suspension;
-use super::{Dealt, Opener, SiteInfo};
+use super::{Dealt, IN_BLOCKS, Opener, SiteInfo, Size};
 use crate::conditions::Reading;
 
 /// Long enough to outlast most serial stretches, and so that a wake after it costs a few percent at most.
@@ -23,6 +26,8 @@ const BARRIERS_PER_REVIEW: u32 = 32;
 const TIMED_EVERY: u32 = 16;
 /// The time that one chunk should take where the chunk size is ours.
 const CHUNK_NS: f64 = 1_000.0;
+/// A recording has to see one thread finish a long phase, and is not to take that for a stall.
+const EXPLORED_PHASE_NS: u64 = 50_000_000;
 
 /// See the module's summary.
 pub struct Tuner {
@@ -40,6 +45,11 @@ pub struct Tuner {
     grain: u64,
     expected_ns: u64,
     dealt: Dealt,
+    size_class: u8,
+    /// That of the latest launch whose size was read.
+    size: Size,
+    /// The picoseconds that one thread needs for an iteration, or zero. Outside `undisturbed` no float may be used.
+    item_ps: u64,
     stats: Arc<Stats>,
     cold: Box<Cold>,
 }
@@ -51,13 +61,29 @@ struct Cold {
     observations: u32,
     /// The number of launches, and the time, at the end of the last observation.
     accounted: (u64, u64),
+    /// The iterations that take `CHUNK_NS`, or zero.
+    coarse_grain: u64,
+    /// What the stats have yet to be told.
+    timed: Timed,
+    /// The open launch has been observed in stretches, and what is left of it is no launch's worth.
+    is_cut: bool,
+    study: Option<Box<Study>>,
+    counter: Option<Counter>,
 }
 
 impl Tuner {
-    pub(crate) fn new(opener: &Opener, info: &Arc<SiteInfo>, members: u32) -> Tuner {
-        let (stats, prior) = opener.engine.journal().enrol(info, members);
+    pub(crate) fn new(
+        opener: &Opener,
+        info: &Arc<SiteInfo>,
+        members: u32,
+        size: Size,
+        foreseen_ns: Option<u64>,
+    ) -> Tuner {
+        let (stats, prior) = opener.engine.journal().enrol(info, members, size.class());
         let context = opener.engine.conditions.read().context();
-        let chooser = Chooser::new(space(opener, &stats, context, false), context, prior);
+        let (guide, foreseen_ns) = (study::guide(info, size.0), foreseen_ns.map(|ns| ns as f64));
+        let counter = Counter::new(study::learning(), guide.is_known()).filter(|_| members > 1);
+        let chooser = Chooser::guided(space(opener, &stats, context, false), context, prior, Some(guide), foreseen_ns);
         let accounted = (stats.launches.get(), now_ns());
         Tuner {
             launch: Launch { members, idle: 0, threads: members, movable: false, x87: info.x87, timed: false },
@@ -71,6 +97,9 @@ impl Tuner {
             grain: 0,
             expected_ns: 0,
             dealt: Dealt::default(),
+            size_class: size.class(),
+            size,
+            item_ps: 0,
             stats,
             cold: Box::new(Cold {
                 chooser,
@@ -78,6 +107,11 @@ impl Tuner {
                 suspension: Suspension::default(),
                 observations: 0,
                 accounted,
+                timed: Timed::none(Config::ALONE),
+                coarse_grain: 0,
+                is_cut: false,
+                study: (members > 1).then(|| Study::new(info)).flatten(),
+                counter,
             }),
         }
     }
@@ -88,7 +122,42 @@ impl Tuner {
         self.launch.members
     }
 
-    /// How many iterations make a chunk where the schedule is ours, or zero if that is not yet known.
+    /// The size class that it is for.
+    #[inline]
+    pub fn size_class(&self) -> u8 {
+        self.size_class
+    }
+
+    /// The size of the latest launch that had its size read.
+    #[inline]
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The coming launch has this size.
+    #[inline]
+    pub fn resize(&mut self, size: Size) {
+        self.size = size;
+    }
+
+    /// The nanoseconds that one thread is expected to need for a phase at `size`.
+    #[inline]
+    pub fn work_at(&self, size: Size) -> Option<u64> {
+        size.0.filter(|_| self.item_ps > 0).map(|iterations| iterations.max(1).saturating_mul(self.item_ps) / 1000)
+    }
+
+    /// Whether the coming launch is to be timed.
+    #[inline]
+    pub fn will_observe(&self) -> bool {
+        self.countdown == 0
+    }
+
+    /// Whether a recording takes its launches down.
+    pub fn is_recorded(&self) -> bool {
+        self.cold.study.is_some()
+    }
+
+    /// How many iterations make a chunk where the schedule is ours, zero if that is not yet known, or [`IN_BLOCKS`].
     #[inline]
     pub fn grain(&self) -> u64 {
         self.grain
@@ -106,7 +175,8 @@ impl Tuner {
     /// The orders for a launch that is about to open.
     #[inline(always)]
     pub fn begin<W: Work>(&mut self, opener: &mut Opener, crew: &Crew<W>) -> Launch {
-        if self.is_stale(opener) {
+        // A recording's choice depends on the moment.
+        if self.is_stale(opener) || self.countdown == 0 && self.is_recorded() {
             undisturbed(|| self.plan(opener, now_ns()));
         }
         self.stats.launches.add(1);
@@ -128,6 +198,10 @@ impl Tuner {
         if !opener.engine.sentinel.is_running() {
             undisturbed(|| opener.engine.save_if_due(now_ns()));
         }
+        if let Cold { counter: Some(counter), observations, .. } = &mut *self.cold {
+            undisturbed(|| counter.start(*observations));
+        }
+        self.cold.is_cut = false;
         self.began = (now_ns(), phase);
         timed
     }
@@ -165,6 +239,9 @@ impl Tuner {
             let now = now_ns();
             undisturbed(|| {
                 self.note_launch(opener, crew, dealt);
+                if incidents.is_none() && !self.cold.is_cut {
+                    self.note_cost(crew.phase(), now);
+                }
                 self.review(opener, crew.phase(), now, incidents);
             });
         }
@@ -181,13 +258,18 @@ impl Tuner {
 
     #[inline(never)]
     fn review_within<W: Work>(&mut self, opener: &mut Opener, crew: &Crew<W>) {
-        self.barriers = 0;
+        let is_whole_stretch = std::mem::take(&mut self.barriers) >= BARRIERS_PER_REVIEW;
         if self.launch.members > crew.staffed() {
             return;
         }
         if self.began.0 != 0 || self.is_stale(opener) {
             let (now, incidents) = (now_ns(), crew.take_incidents());
-            undisturbed(|| self.review(opener, crew.phase(), now, incidents));
+            undisturbed(|| {
+                if incidents.is_none() && is_whole_stretch {
+                    self.note_cost(crew.phase(), now);
+                }
+                self.review(opener, crew.phase(), now, incidents);
+            });
             // A team that was opened on its own threads stays there, and must wait accordingly.
             if !crew.set_threads(self.launch.threads) && self.launch.threads < self.launch.members {
                 self.cold.suspension.until = now + AWAKE_NS;
@@ -196,12 +278,20 @@ impl Tuner {
             self.instruct(opener, crew);
         }
         // Time in unobserved stretches is not accounted for by counting launches, so each long region is observed.
-        self.began = (now_ns(), crew.phase());
+        (self.began, self.cold.is_cut) = ((now_ns(), crew.phase()), true);
+    }
+
+    /// Tells the report and the recording what an undisturbed launch, or stretch of one, has cost.
+    fn note_cost(&mut self, phase: u64, now: u64) {
+        let (began @ 1.., first_phase) = self.began else { return };
+        let Cold { timed, study, .. } = &mut *self.cold;
+        timed.add(Timed { launches: 1, iterations: self.size.0.unwrap_or(0), ns: now - began, ..*timed });
+        study.iter_mut().for_each(|study| study.note(began, now, phase - first_phase));
     }
 
     fn note_launch<W: Work>(&mut self, opener: &Opener, crew: &Crew<W>, dealt: Dealt) {
         if let Some(prior) = self.cold.chooser.learned().filter(|_| dealt.open_iterations > 0) {
-            self.grain = ((CHUNK_NS * dealt.open_iterations as f64 / prior.work_ns) as u64).max(1);
+            self.cold.coarse_grain = ((CHUNK_NS * dealt.open_iterations as f64 / prior.work_ns) as u64).max(1);
         }
         let busy = crew.busy_times().map(|times| times.fold((0, 0), |(sum, most), ns| (sum + ns, ns.max(most))));
         if busy.is_none() && dealt == self.dealt {
@@ -227,12 +317,20 @@ impl Tuner {
             let estimate = (now - began).saturating_mul((launches - launches_before).max(1));
             self.stats.estimated_ns.add(estimate.min(now - since));
             self.cold.accounted = (launches, now);
+            self.note_counts(now - began);
+            self.brief_guide();
             self.cold
                 .chooser
                 .observe(Observation { began, ended: now, phases: phase - first_phase }, &mut opener.budget);
             self.expected_ns = self.cold.chooser.launch_ns().map_or(0, |ns| ns as u64 / (phase - first_phase).max(1));
             if self.cold.observations.is_power_of_two() || self.cold.observations.is_multiple_of(256) {
-                self.stats.details.with(|details| details.learned = self.cold.chooser.learned());
+                self.stats.details.with(|details| {
+                    details.learned = self.cold.chooser.learned();
+                    details.take(&mut self.cold.timed);
+                });
+            }
+            if let Some((prior, iterations)) = self.cold.chooser.learned().zip(self.size.0) {
+                self.item_ps = ((1e3 * prior.work_ns / iterations.max(1) as f64) as u64).max(1);
             }
         }
         if let Some(incidents) = incidents {
@@ -240,6 +338,49 @@ impl Tuner {
             self.stats.details.with(|details| details.held_back = Some(reason));
         }
         self.plan(opener, now);
+    }
+
+    fn note_counts(&mut self, ns: u64) {
+        let Cold { counter, study, chooser, .. } = &mut *self.cold;
+        let Some(counts) = counter.as_mut().and_then(|counter| counter.stop(ns)) else { return };
+        chooser.guide().into_iter().for_each(|guide| study::learning().fill(&mut guide.features, &counts.rates()));
+        if let Some(study) = study {
+            counts.rises.into_iter().for_each(|(name, rise)| study.tape.count(name, rise, counts.ns));
+        }
+    }
+
+    fn brief_guide(&mut self) {
+        if let Some((guide, iterations)) = self.cold.chooser.guide().zip(self.size.0) {
+            guide.features[Feature::Iterations] = iterations as f32;
+        }
+    }
+
+    /// The chooser's choice, unless `TRIMTAB_FORCE` or a recording overrules it.
+    fn choose(&mut self, opener: &Opener, space: Space, context: Context, now: u64) -> Choice {
+        let mut choice = self.cold.chooser.choose();
+        if let Some(force) = opener.policy.force {
+            (choice.config, choice.why) = (force.apply(choice.config, space, context.free), Why::Forced);
+        }
+        if self.is_recorded() {
+            self.brief_guide();
+        }
+        if let Cold { chooser, study: Some(study), .. } = &mut *self.cold
+            && let Some(guide) = chooser.guide()
+        {
+            let features = guide.describe(space, context, f64::NAN);
+            let is_allowed = |setting: &Setting| {
+                let keeps_wait = space.fixed_wait.is_none_or(|wait| wait == setting.config.wait);
+                choice.why != Why::Forced && (keeps_wait || setting.config.threads == 1)
+            };
+            if let Some(Setting { config, grain }) = study.explore(&features, now).filter(is_allowed) {
+                choice = Choice { config, grain, why: Why::Explored, ..choice };
+                self.expected_ns = self.expected_ns.max(EXPLORED_PHASE_NS);
+            }
+            let is_open = features[Feature::OpenSchedule] > 0.0;
+            study.planned = Some((features, Setting::new(choice.config, choice.grain, is_open)));
+            choice.unobserved = 0;
+        }
+        choice
     }
 
     /// Makes the plan for the coming launches.
@@ -253,12 +394,15 @@ impl Tuner {
         let suspended = self.cold.suspension.is_on(now, self.stats.launches.get());
         let space = space(opener, &self.stats, context, suspended);
         self.cold.chooser.adapt(space, context);
-        let choice = self.cold.chooser.choose();
-        let (mut config, why) = policy.force.map_or((choice.config, choice.why), |force| {
-            (force.apply(choice.config, space, context.free), Why::Forced)
-        });
+        let Choice { mut config, grain, why, unobserved } = self.choose(opener, space, context, now);
+        self.grain = match grain {
+            Grain::Whole => IN_BLOCKS,
+            Grain::Coarse => self.cold.coarse_grain,
+            Grain::Fine => self.cold.coarse_grain.div_ceil(4),
+        };
 
-        if config.wait != Wait::Sleep && config.threads > context.free {
+        // A recording changes the settings of all sites together, so there no thread is left awake.
+        if config.wait != Wait::Sleep && config.threads > context.free && why != Why::Explored {
             opener.crowdings = opener.crowdings.wrapping_add((now >= opener.crowded_until).into());
             opener.crowded_until = now + 16 * AWAKE_NS;
         }
@@ -279,16 +423,18 @@ impl Tuner {
             && (config.placement == Placement::Gathered || config.threads <= context.free);
         self.placement = is_ours.then_some(config.placement);
         (self.launch.threads, self.launch.movable) = (config.threads, space.carriable);
-        (self.countdown, self.crowdings) = (choice.unobserved, opener.crowdings);
+        (self.countdown, self.crowdings) = (unobserved, opener.crowdings);
         self.set_choice(config, why);
     }
 
     fn set_choice(&mut self, config: Config, why: Why) {
-        // One thread waits for nobody and sits with nobody, so the report has one such config.
-        let alone = Config { threads: 1, wait: Wait::Spin, placement: Placement::Spread };
-        let config = if config.threads == 1 { alone } else { config };
+        let config = if config.threads == 1 { Config::ALONE } else { config };
         if self.cold.choice.replace((config, why)) != Some((config, why)) {
-            self.stats.details.with(|details| details.switch_to(config, why, self.stats.launches.get()));
+            self.stats.details.with(|details| {
+                details.switch_to(config, why, self.stats.launches.get());
+                details.take(&mut self.cold.timed);
+            });
+            self.cold.timed = Timed::none(config);
         }
     }
 }

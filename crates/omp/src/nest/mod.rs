@@ -1,8 +1,9 @@
 //! Opening and closing regions. Each member keeps a nest: the crew for the teams it opens, and its sites.
 
 mod forming;
-mod idle;
+mod preview;
 mod sites;
+mod sizes;
 
 use std::ffi::c_void;
 use std::ptr;
@@ -125,7 +126,7 @@ impl Nest {
         let nest = unsafe { Nest::of(parent) };
         let body = request.body as usize;
         // SAFETY: the sites are not touched again before the region closes.
-        let Site { code, tuners, uses, idle } = unsafe { &mut *nest.sites.at(body) };
+        let Site { code, tuners, uses, preview } = unsafe { &mut *nest.sites.at(body) };
         code.guard_gates(uses);
         let asked = Asked::of(parent, code, &request);
         let members = match nest.formed {
@@ -134,16 +135,20 @@ impl Nest {
             _ => unsafe { nest.form(parent, code, asked, (request.threads, request.flags), request.reductions) },
         };
         let unstaffed = members > nest.crew.staffed();
-        if tuners.first().is_none_or(|tuner| tuner.members() != members) {
-            undisturbed(|| bring_forward(tuners, members, || nest.opener.tuner(&code.info, members)));
-        }
-        let (crew, tuner) = (&*nest.crew, &mut tuners[0]);
+        let iterations = || match &request.first {
+            Some(first) => Some(first.bounds.count),
+            // SAFETY: the program is about to run the body on this data.
+            None => unsafe { preview.iterations(body, request.data, members) },
+        };
+        let tuner =
+            tuners.pick(members, iterations, |size, foreseen| nest.opener.tuner(&code.info, members, size, foreseen));
+        let crew = &*nest.crew;
         let mut launch =
             if unstaffed { tuner.begin_without_threads(crew) } else { tuner.begin(&mut nest.opener, crew) };
         let team = &*crew.work;
         if tuner.wants_idle_members() && !unstaffed {
             // SAFETY: the program is about to run the body on this data.
-            launch.idle = unsafe { idle.count(body, request.data, members, team.setting()) };
+            launch.idle = unsafe { preview.idle_members(body, request.data, members, team.setting()) };
             launch.threads -= launch.idle;
         }
         let grain = tuner.grain();
@@ -196,13 +201,4 @@ impl Nest {
             unsafe { (*nest.open).at_barrier(&mut nest.opener, first.crew()) };
         }
     }
-}
-
-#[cold]
-fn bring_forward(tuners: &mut Vec<Tuner>, members: u32, new: impl FnOnce() -> Tuner) {
-    let found = tuners.iter().position(|tuner| tuner.members() == members).unwrap_or_else(|| {
-        tuners.push(new());
-        tuners.len() - 1
-    });
-    tuners.swap(0, found);
 }

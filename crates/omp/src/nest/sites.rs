@@ -4,20 +4,19 @@ use std::ptr;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use trimtab_engine::Tuner;
 use trimtab_pool::{go_home, undisturbed};
 
-use super::idle::IdleMembers;
+use super::preview::Preview;
+use super::sizes::Tuners;
 use crate::proof::{self, Code};
 
 const RECENT: usize = 64;
 
 pub struct Site {
     pub code: Arc<Code>,
-    /// One for each team size, the latest first.
-    pub tuners: Vec<Tuner>,
+    pub tuners: Tuners,
     pub uses: u64,
-    pub idle: IdleMembers,
+    pub preview: Preview,
 }
 
 pub struct Sites {
@@ -49,7 +48,12 @@ impl Sites {
         let site = self.all.entry(body).or_insert_with(|| {
             go_home();
             undisturbed(|| {
-                Box::new(Site { code: proof::code_at(body), tuners: Vec::new(), uses: 0, idle: IdleMembers::default() })
+                Box::new(Site {
+                    code: proof::code_at(body),
+                    tuners: Tuners::default(),
+                    uses: 0,
+                    preview: Preview::default(),
+                })
             })
         });
         &raw mut **site

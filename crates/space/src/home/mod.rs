@@ -18,11 +18,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{env, fs, io};
 
-pub use file::{create_private_dir, replace_file};
 pub use job::{ProcessStat, RUN_VARIABLE, RunId, rank};
 pub use recordings::{About, Recording};
 pub use runs::{ProgramKind, Run, Start};
 
+pub use crate::disk::{create_private_dir, replace_file};
 use crate::profile::Profile;
 
 /// The variable that names the state directory.

@@ -164,7 +164,7 @@ fn has_room(dir: &Path, brief: bool) -> bool {
 
 fn count_left_out(dir: &Path) -> io::Result<()> {
     // Others append too, so the limit must allow for any size that the file can reach.
-    file::check_size_limit(2 * MAX_LEFT_OUT)?;
+    crate::disk::check_size_limit(2 * MAX_LEFT_OUT)?;
     let (mut file, size) = file::open_regular(&dir.join(LEFT_OUT), OpenOptions::new().create(true).append(true))?;
     if size < MAX_LEFT_OUT { file.write_all(b".") } else { Ok(()) }
 }

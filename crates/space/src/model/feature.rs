@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::Stage;
-use crate::Context;
+use crate::{Context, one_line};
 
 /// How many application features and counters one model may use.
 pub const MOST_EXTRAS: usize = 8;
@@ -71,6 +71,27 @@ impl Feature {
     pub fn is_measured(self) -> bool {
         matches!(self, Feature::WorkNs | Feature::ItemNs | Feature::Phases)
     }
+}
+
+/// An application feature that is a number, as a model's extra.
+pub fn app_number(name: &str, value: f64) -> (String, f32) {
+    (format!("app:{}", one_line(name)), value as f32)
+}
+
+/// One that is text. Each value is a feature of its own, which is 1 or unknown.
+pub fn app_text(name: &str, value: &str) -> (String, f32) {
+    (format!("app:{}={}", one_line(name), one_line(value)), 1.0)
+}
+
+/// Reads application features such as `deck=sod, cells=1000`.
+pub fn parse_features(text: &str) -> Result<Vec<(String, f32)>, String> {
+    let parse = |pair: &str| {
+        let (name, value) = pair.split_once('=').filter(|(name, _)| !name.trim().is_empty())?;
+        let number = value.trim().parse().ok().filter(|&number: &f64| (number as f32).is_finite());
+        Some(number.map_or_else(|| app_text(name, value), |number| app_number(name, number)))
+    };
+    let pairs = text.split(',').filter(|pair| !pair.trim().is_empty());
+    pairs.map(|pair| parse(pair).ok_or_else(|| format!("expected NAME=VALUE, not {pair:?}"))).collect()
 }
 
 /// The built-in features of one launch, and then one model's extras. An unknown value is NaN.

@@ -6,7 +6,7 @@ mod text;
 mod tree;
 
 pub use action::{Action, Setting, Share};
-pub use feature::{Feature, Features, MOST_EXTRAS};
+pub use feature::{Feature, Features, MOST_EXTRAS, app_number, app_text, parse_features};
 pub use text::{MOST_BYTES, Unreadable};
 pub use tree::{Node, Tree};
 

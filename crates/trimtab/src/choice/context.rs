@@ -25,7 +25,7 @@ impl Feature {
     /// assert_eq!(Feature::from_bits(Feature::from(1e6).to_bits()), Feature::from(1e6));
     /// ```
     pub const fn from_bits(bits: u64) -> Feature {
-        Feature(bits)
+        Feature(bits, None)
     }
 }
 

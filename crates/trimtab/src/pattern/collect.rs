@@ -72,7 +72,7 @@ where
             launch.as_mut().map_or_else(|| span(0..call.len), |launch| share_out(launch, call.len, &span))
         })
     };
-    if let Some(launch) = &launch {
+    if let Some(launch) = &mut launch {
         launch.end();
     }
     values

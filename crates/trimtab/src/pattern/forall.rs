@@ -60,7 +60,7 @@ pub fn forall<S: IntoSource, F: Fn(S::Item) + Sync>(source: S, body: F) {
             Some(launch) => share_out(launch, call.len, &span),
         }
     }
-    if let Some(launch) = &launch {
+    if let Some(launch) = &mut launch {
         launch.end();
     }
 }

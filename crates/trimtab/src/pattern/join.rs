@@ -63,7 +63,7 @@ where
             (a(), b())
         }
     };
-    if let Some(launch) = &launch {
+    if let Some(launch) = &mut launch {
         launch.end();
     }
     results

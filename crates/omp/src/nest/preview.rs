@@ -1,5 +1,4 @@
-//! Finds the members of an uncarried region that have nothing to do, so that their threads can be left asleep.
-//! A static loop with fewer iterations than members has such members, and they are the last ones.
+//! What a dry run tells of a launch beforehand: its size, and which members have nothing to do.
 
 use std::ffi::c_void;
 
@@ -15,19 +14,33 @@ use crate::team::Setting;
 const LONGEST_PAUSE: u32 = 256;
 
 #[derive(Default)]
-pub struct IdleMembers {
+pub struct Preview {
     dry_run: Option<Box<DryRun>>,
     pause: u32,
     countdown: u32,
 }
 
-impl IdleMembers {
-    /// How many of the last members would return from `body` without any effect.
+impl Preview {
+    fn dry_run(&mut self, body: usize) -> &mut DryRun {
+        self.dry_run.get_or_insert_with(|| Box::new(DryRun::new(body, loader::snapshot(), query)))
+    }
+
+    /// The iterations of the first loop in `body`.
+    ///
+    /// # Safety
+    /// The program is about to run `body` on `data`.
+    pub unsafe fn iterations(&mut self, body: usize, data: *mut c_void, members: u32) -> Option<u64> {
+        // SAFETY: passed on from the caller.
+        undisturbed(|| unsafe { self.dry_run(body).iterations(data as usize, members) })
+    }
+
+    /// How many of the last members would return from `body` without any effect, so that their threads can be left
+    /// asleep. A static loop with fewer iterations than members has such members.
     ///
     /// # Safety
     /// The program is about to run `body` on `data`.
     #[inline]
-    pub unsafe fn count(&mut self, body: usize, data: *mut c_void, members: u32, setting: &Setting) -> u32 {
+    pub unsafe fn idle_members(&mut self, body: usize, data: *mut c_void, members: u32, setting: &Setting) -> u32 {
         if self.countdown > 0 {
             self.countdown -= 1;
             return 0;
@@ -36,8 +49,7 @@ impl IdleMembers {
         let mut idle = 0;
         if setting.seating.is_none() && !settings().cancellation {
             idle = undisturbed(|| {
-                let dry_run =
-                    self.dry_run.get_or_insert_with(|| Box::new(DryRun::new(body, loader::snapshot(), query)));
+                let dry_run = self.dry_run(body);
                 // SAFETY: passed on from the caller.
                 (1..members)
                     .rev()
