@@ -60,11 +60,13 @@ fn operations() -> Vec<(String, &'static str)> {
 }
 
 /// Takes three inputs and three results. Stores its own results only if they differ, so it is idle if they are right.
+/// It then also shares out a loop of one iteration.
 fn probe(operation: &str, condition: Option<&str>) -> String {
     let set = condition.map_or(String::new(), |condition| format!("set{condition} r8b"));
     format!(
         "xor r8d, r8d; mov rax, [rdi]; mov rcx, [rdi + 8]; mov rdx, [rdi + 16]; cmp rdx, rax; {operation}; {set}
-         cmp rax, [rdi + 24]; jne 1f; cmp rdx, [rdi + 32]; jne 1f; cmp r8, [rdi + 40]; jne 1f; ret
+         cmp rax, [rdi + 24]; jne 1f; cmp rdx, [rdi + 32]; jne 1f; cmp r8, [rdi + 40]; jne 1f
+         push rax; call omp_get_num_threads@PLT; lea ecx, [rax + 1]; mov eax, 1; cdq; idiv ecx; pop rax; ret
          1: mov [rdi + 24], rax; mov [rdi + 32], rdx; mov [rdi + 40], r8; ret"
     )
 }
@@ -81,7 +83,11 @@ fn computes_what_the_processor_computes() {
     for (operation, decided) in operations() {
         for condition in CONDITIONS.split(' ').map(Some).chain([None]) {
             let is_decided = condition.is_none_or(|condition| decided.split(' ').any(|each| each == condition));
-            cases.push((probe(&operation, condition), is_decided));
+            // Formulas keep less: no parts of a word on the stack, and the flags of fewer operations.
+            let loses_flags =
+                condition.is_some() && ["sh", "sar", "inc", "dec"].iter().any(|name| operation.starts_with(name));
+            let loses_value = operation.contains("rsp");
+            cases.push((probe(&operation, condition), (is_decided, is_decided && !loses_flags && !loses_value)));
         }
     }
     let entries = assemble(&cases.iter().map(|(body, _)| body.clone()).collect::<Vec<_>>());
@@ -90,15 +96,21 @@ fn computes_what_the_processor_computes() {
     );
     let config = Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let outcome = TestRunner::new(config).run(&(number(), number(), number()), |(a, c, d)| {
-        for (((body, is_decided), &entry), dry_run) in cases.iter().zip(&entries).zip(&mut *dry_runs.borrow_mut()) {
+        for (((body, (is_decided, is_counted)), &entry), dry_run) in
+            cases.iter().zip(&entries).zip(&mut *dry_runs.borrow_mut())
+        {
             let mut words = [a, c, d, 0, 0, 0];
             // SAFETY: a probe takes six words, and cannot fault.
             unsafe { std::mem::transmute::<usize, extern "C" fn(&mut [u64; 6])>(entry)(&mut words) };
             // SAFETY: as above.
-            let mut is_idle = |words: &[u64; 6]| unsafe { dry_run.is_idle(words.as_ptr() as usize, 0, 1) };
-            prop_assert!(!is_decided || is_idle(&words), "not decided, or wrongly: {body}");
+            let mut ask = |words: &[u64; 6]| unsafe {
+                (dry_run.is_idle(words.as_ptr() as usize, 0, 1), dry_run.iterations(words.as_ptr() as usize, 1))
+            };
+            let (is_idle, count) = ask(&words);
+            prop_assert!(!is_decided || is_idle, "not decided, or wrongly: {body}");
+            prop_assert!(count == Some(1) || (count.is_none() && !is_counted), "counted {count:?}: {body}");
             words[5] ^= 1;
-            prop_assert!(!is_idle(&words), "wrong condition: {body}");
+            prop_assert!(matches!(ask(&words), (false, None | Some(0))), "wrong condition: {body}");
         }
         Ok(())
     });

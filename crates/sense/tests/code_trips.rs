@@ -56,7 +56,7 @@ fn names(list: &str) -> Vec<String> {
 }
 
 fn c_regions() -> Vec<String> {
-    let mut regions = names("collapsed after_barrier orphaned either after_arithmetic reduced crossed");
+    let mut regions = names("collapsed after_barrier orphaned either after_arithmetic reduced crossed by_hand");
     regions.extend(names("fixed_static fixed_one fixed_chunks"));
     for head in names("int unsigned long size strided downward") {
         regions.extend(names("static one chunks varied dynamic runtime").iter().map(|kind| format!("{head}_{kind}")));
@@ -149,6 +149,8 @@ fn other_code_has_no_count() {
         None,
         &[
             "nop",
+            "WHO; cmp eax, [rbx]; jge 9f",
+            "WHO; cmp eax, [rbx]; cmovg eax, [rbx]",
             "mov rax, [rbx]; cqo; idiv qword ptr [rbx]",
             "WHO; test eax, eax; jz 9f; mov r12, [rbx]; SHARE",
             "cmp qword ptr [rbx + 8], 0; jne 1f; call getpid@PLT; jmp 9f; 1: mov r12, [rbx]; SHARE",

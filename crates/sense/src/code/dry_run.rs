@@ -59,7 +59,7 @@ impl DryRun {
     }
 
     /// The trip count of the first worksharing loop that calling `entry(argument)` now, in a team of this size, would
-    /// meet; 0 also if the function has such a loop and this call would pass it by.
+    /// reach; 0 also if the function has loops and this call would pass them all by.
     ///
     /// It is a hint: code that only looks like a loop's prologue gives a wrong number. But only memory that member 0
     /// would read before its first write or unknown call is read, and no slot is bound. A loop that `GOMP_parallel_loop_*`

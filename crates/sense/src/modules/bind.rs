@@ -37,6 +37,7 @@ impl Module {
     ///
     /// # Safety
     /// `import` must come from this module, which must be relocated and loaded.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
     pub(crate) unsafe fn bound(&self, import: &Import) -> Option<usize> {
         // SAFETY: the slot is in this module.
         Some(unsafe { load(import.slot) }).filter(|&value| !self.may_be_lazy(import, value))

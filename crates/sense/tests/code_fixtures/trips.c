@@ -93,6 +93,16 @@ void crossed(long count, double *out) {
     }
 }
 
+void by_hand(long count, double *out) {
+    long threads = count % 2 + 3;
+#pragma omp parallel
+    {
+        long chunk = count / threads + !!(count % threads), first = chunk * omp_get_thread_num();
+        long end = first + chunk < count ? first + chunk : count;
+        for (long i = first; i < end; i++) out[i] += 1;
+    }
+}
+
 /* These have 1000 iterations, whatever the count. */
 LOOP(fixed_static, int, , (int i = 0; i < 1000; i++))
 LOOP(fixed_one, int, schedule(static, 1), (int i = 0; i < 1000; i++))

@@ -51,6 +51,12 @@ impl Trips {
     /// As for [`DryRun::iterations`](crate::code::DryRun::iterations).
     #[inline]
     pub unsafe fn count(&mut self, argument: usize, members: u32) -> Option<u64> {
+        // SAFETY: by the caller's promise.
+        if self.plan.is_lost() { None } else { unsafe { self.follow_plan(argument, members) } }
+    }
+
+    #[inline(never)]
+    unsafe fn follow_plan(&mut self, argument: usize, members: u32) -> Option<u64> {
         loop {
             // SAFETY: by the caller's promise.
             unsafe {

@@ -75,12 +75,10 @@ impl Path {
 
     pub fn set(&mut self, terms: &mut Terms, register: u8, size: u8, value: Value) {
         let old = self.get(register);
-        // Code that is optimised for size puts a small constant over whatever the register held.
-        let covers = terms.known(value, size).is_some() && terms.known(old, size).is_none();
         self.registers[usize::from(register)] = match (size, old) {
             (8, _) => value,
             (4, _) if value.term(4).is_some() => terms.zero_extended(value, 4),
-            (1 | 2, Value::Number(Term { width, .. })) if width > size && !covers && value.term(size).is_some() => {
+            (1 | 2, Value::Number(Term { width, .. })) if width > size && value.term(size).is_some() => {
                 let (upper, lower) =
                     (terms.binary(Operation::And, width, old, !mask(size)), terms.zero_extended(value, size));
                 terms.binary(Operation::Add, width, upper, lower).narrowed(width)

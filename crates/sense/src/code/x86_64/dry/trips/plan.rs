@@ -54,6 +54,11 @@ impl Plan {
         Self { root, steps: Vec::new(), cells: vec![0; 2] }
     }
 
+    #[inline]
+    pub fn is_lost(&self) -> bool {
+        matches!(self.root, Edge::Lost)
+    }
+
     /// The count, if there is one, or else the number of the open way that this launch takes.
     ///
     /// # Safety

@@ -45,25 +45,6 @@ pub(super) enum Value {
     ReturnAddress(Option<u16>),
 }
 
-impl From<u64> for Input {
-    fn from(bits: u64) -> Self {
-        Self::Constant(bits)
-    }
-}
-
-impl From<Value> for Input {
-    fn from(value: Value) -> Self {
-        Self::Value(value)
-    }
-}
-
-/// An operand of a new formula.
-#[derive(Clone, Copy)]
-pub(super) enum Input {
-    Constant(u64),
-    Value(Value),
-}
-
 impl Value {
     /// The term, if it has `size` right bytes.
     pub fn term(self, size: u8) -> Option<Term> {
@@ -83,6 +64,25 @@ impl Value {
     }
 }
 
+/// An operand of a new formula.
+#[derive(Clone, Copy)]
+pub(super) enum Input {
+    Constant(u64),
+    Value(Value),
+}
+
+impl From<u64> for Input {
+    fn from(bits: u64) -> Self {
+        Self::Constant(bits)
+    }
+}
+
+impl From<Value> for Input {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
 pub(super) struct Terms {
     pub nodes: Vec<Node>,
 }
@@ -98,7 +98,20 @@ impl Terms {
 
     /// The low `size` bytes, if they are the same in every launch.
     pub fn known(&self, value: Value, size: u8) -> Option<u64> {
-        self.bits(value.term(size)?.node).map(|bits| bits & mask(size))
+        self.low_bits(value.term(size)?.node, size)
+    }
+
+    /// Code that is optimised for size puts a small constant over whatever the register held.
+    fn low_bits(&self, node: u16, size: u8) -> Option<u64> {
+        let Node::Computed { formula, .. } = self.nodes[usize::from(node)] else {
+            return self.bits(node).map(|bits| bits & mask(size));
+        };
+        let [first, second, _] = formula.operands;
+        match (formula.operation, self.bits(second).filter(|_| size < formula.size)? & mask(size)) {
+            (Operation::And, 0) => Some(0),
+            (Operation::Add, bits) => Some((self.low_bits(first, size)? + bits) & mask(size)),
+            _ => None,
+        }
     }
 
     pub fn binary(&mut self, operation: Operation, size: u8, a: Value, b: impl Into<Input>) -> Value {
@@ -127,8 +140,8 @@ impl Terms {
         let [first, second, _] = formula.operands;
         match (formula.operation, formula.operands.map(|node| self.bits(node))) {
             (Operation::Load, _) => {}
-            // SAFETY: it is no load.
             (_, [Some(a), Some(b), Some(c)]) => {
+                // SAFETY: it is no load.
                 return self.push(Node::Constant(unsafe { formula.evaluate([a, b, c]) }?));
             }
             (Operation::Multiply, [Some(0), ..] | [_, Some(0), _]) => return self.push(Node::Constant(0)),

@@ -59,6 +59,9 @@ impl Tracer {
     }
 
     /// `None` if the path is lost, `Some(None)` if it goes on.
+    ///
+    /// # Safety
+    /// As for [`Self::follow`].
     unsafe fn step(&mut self, path: &mut Path, outside: &mut Option<Path>) -> Option<Option<End>> {
         (path.steps, self.spent) = (path.steps + 1, self.spent + 1);
         (path.steps < MOST_STEPS && self.spent < BUDGET).then_some(())?;
@@ -172,7 +175,8 @@ impl Tracer {
     /// The trip count, if this op is where the compiled code deals out a loop.
     ///
     /// Without a chunk size, the count is divided by the team size. With one, the end of the member's first chunk is
-    /// cut down to the count, or for chunks of one its first iteration is checked against it.
+    /// cut down to the count, or for chunks of one its first iteration is checked against it. Programs that share out a
+    /// loop by hand mostly do the same.
     fn static_count(&mut self, path: &Path, op: &Op) -> Option<Value> {
         let terms = &mut self.terms;
         let (is_signed, size, from, to) = match op.kind {
@@ -184,14 +188,17 @@ impl Tracer {
                 (is_signed, op.size, 0.into(), dividend)
             }
             Kind::Branch(condition) | Kind::MoveIf(condition) => {
-                let Comparison { a, b, size, .. } = path.flags.filter(|flags| !flags.is_sum && path.asked_team_size)?;
+                let Comparison { a, b, size, .. } = path.flags.filter(|flags| !flags.is_sum)?;
                 let (is_signed, parts_equal_from_less) = condition.order()?;
                 let own_is_first = a.term(size)?.by_member;
                 let (own, bound) = if own_is_first { (a, b) } else { (b, a) };
                 let is_bound = bound.term(size).is_some_and(|term| !term.by_member && !term.by_team);
                 (own.term(size)?.by_member && is_bound && terms.known(bound, size) != Some(0)).then_some(())?;
                 match op.kind {
+                    Kind::MoveIf(_) if terms.known(own, size) == Some(0) => return None,
                     Kind::MoveIf(_) => (is_signed, size, 0.into(), bound),
+                    // A loop needs the team size to find its next chunk.
+                    _ if !path.asked_team_size => return None,
                     _ if parts_equal_from_less == own_is_first => (is_signed, size, own.into(), bound),
                     _ => (is_signed, size, own.into(), terms.binary(Operation::Add, size, bound, 1)),
                 }
