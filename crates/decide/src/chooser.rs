@@ -7,7 +7,7 @@ use crate::budget::Budget;
 use crate::guide::Guide;
 use crate::jitter::Jitter;
 use crate::memory::{Memory, Settled};
-use crate::model::Model;
+use crate::model::{Model, permitted};
 use crate::samples::Samples;
 
 /// The work that is assumed before any is measured.
@@ -170,7 +170,8 @@ impl Chooser {
         self.grain = Grain::Coarse;
         let verdict = self.guide.as_ref().filter(|_| space.members > 1)?.advise(space, context, work_ns)?;
         let config = match verdict.setting {
-            Some(setting) => model.permitted(setting.config)?,
+            Some(setting) if setting.config.threads == 1 => model.fitting(1),
+            Some(setting) => permitted(setting.config, space, context)?,
             None => model.cheapest(self.work_ns, 2),
         };
         self.grain = verdict.setting.map_or(Grain::Coarse, |setting| setting.grain);

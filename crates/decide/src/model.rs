@@ -33,6 +33,12 @@ pub fn implied_work(config: Config, features: &Features, phase_ns: f64) -> f64 {
     Model::new(space, features.context()).work(config, phase_ns, f64::INFINITY)
 }
 
+/// `config` with the waiting that the user has fixed, unless that would be spinning on a core that another needs.
+pub fn permitted(config: Config, space: Space, context: Context) -> Option<Config> {
+    let wait = space.fixed_wait.unwrap_or(config.wait);
+    (wait != Wait::Spin || config.threads <= context.free).then_some(Config { wait, ..config })
+}
+
 /// The configs for one site in one context.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Model {
@@ -191,15 +197,6 @@ impl Model {
         let allowed = self.candidates(work_ns).filter(|config| config.threads >= threads);
         let cheapest = allowed.map(|config| (self.cost(config, work_ns), config)).min_by(|a, b| a.0.total_cmp(&b.0));
         cheapest.map_or_else(|| self.fitting(self.space.members), |(_, config)| config)
-    }
-
-    /// `config` as the user's settings allow it, if they do.
-    pub fn permitted(&self, config: Config) -> Option<Config> {
-        match self.space.fixed_wait {
-            _ if config.threads == 1 => Some(self.fitting(1)),
-            Some(Wait::Spin) if config.threads > self.context.free => None,
-            _ => Some(self.config(config.threads, config.wait, config.placement)),
-        }
     }
 
     /// What explains `config`, where no trial does.

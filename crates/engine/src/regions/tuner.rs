@@ -4,7 +4,7 @@ use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use trimtab_decide::{Choice, Chooser};
+use trimtab_decide::{Choice, Chooser, permitted};
 use trimtab_pool::{Crew, Incidents, Launch, Patience, Work, now_ns, undisturbed};
 use trimtab_space::model::{Feature, Setting};
 use trimtab_space::{Config, Context, Grain, Observation, Placement, Space, Wait, Why};
@@ -368,11 +368,10 @@ impl Tuner {
             && let Some(guide) = chooser.guide()
         {
             let features = guide.describe(space, context, f64::NAN);
-            let is_allowed = |setting: &Setting| {
-                let keeps_wait = space.fixed_wait.is_none_or(|wait| wait == setting.config.wait);
-                choice.why != Why::Forced && (keeps_wait || setting.config.threads == 1)
-            };
-            if let Some(Setting { config, grain }) = study.explore(&features, now).filter(is_allowed) {
+            let explored = study.explore(&features, now).filter(|_| choice.why != Why::Forced);
+            if let Some((config, grain)) =
+                explored.and_then(|it| Some((permitted(it.config, space, context)?, it.grain)))
+            {
                 choice = Choice { config, grain, why: Why::Explored, ..choice };
                 self.expected_ns = self.expected_ns.max(EXPLORED_PHASE_NS);
             }

@@ -23,7 +23,7 @@ pub enum Share {
 pub struct Action {
     /// How many threads.
     pub share: Share,
-    /// How they wait. Loops have no such choice.
+    /// How they wait where they outnumber the free cores. Otherwise they spin. Loops have no such choice.
     pub wait: Wait,
     /// Where they sit. Loops have no such choice.
     pub placement: Placement,
@@ -72,7 +72,7 @@ impl Action {
         // A yield gives a neighbour a whole time slice.
         let may_yield = if placement == Placement::Gathered { !starved } else { free == cores && !starved };
         let wait = match self.wait {
-            wait if threads <= free => wait,
+            _ if threads <= free => Wait::Spin,
             Wait::Spin | Wait::Yield if may_yield => Wait::Yield,
             _ => Wait::Sleep,
         };
