@@ -7,6 +7,7 @@ mod library;
 mod programs;
 mod real_jobs;
 mod real_models;
+mod real_recordings;
 mod real_regions;
 mod real_state;
 mod record;
