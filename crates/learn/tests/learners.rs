@@ -158,7 +158,7 @@ fn reduction_keeps_the_columns_that_decide() {
     let mut reduction = reduce(&table, 4, 0).unwrap();
     reduction.columns.sort();
     assert_eq!(reduction.columns, [1, 4]);
-    assert!(matches!(reduction.accuracy_curve[..], [0.4..0.6, 0.95..=1.0, _, _]), "{reduction:?}");
+    assert!(matches!(reduction.accuracy_curve[..], [0.4..0.6, 0.95..=1.0]), "{reduction:?}");
     assert_eq!(reduce(&table, 1, 0).unwrap().columns.len(), 1);
 }
 

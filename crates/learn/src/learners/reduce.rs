@@ -1,7 +1,6 @@
 //! Finds the few columns that do nearly as well as all.
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
 
 use super::ensemble::Validation;
 use super::{Table, greatest, shares};
@@ -15,8 +14,8 @@ pub struct Reduction {
     pub ranking: Vec<usize>,
     /// The importance of each column, in the table's order.
     pub weights: Vec<f32>,
-    /// The ensemble's accuracy on held-out rows with the first 1, 2, ... columns of `ranking`. It guided the choice, so
-    /// it flatters the result: score that on other rows.
+    /// The ensemble's accuracy on held-out rows with the first 1, 2, ... columns of `ranking`. It ends where even a
+    /// perfect score would not move the knee. It guided the choice, so it flatters the result: score that on other rows.
     pub accuracy_curve: Vec<f32>,
     /// The same with all columns.
     pub full_accuracy: f32,
@@ -33,13 +32,17 @@ pub fn reduce(table: &Table, most: usize, seed: u64) -> Result<Reduction> {
     let mut ranking: Vec<usize> = (0..count).collect();
     ranking.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
 
-    let accuracy_with = |kept: usize| match kept == count {
-        true => Ok(full_accuracy),
-        false => Ok(Validation::run(&table.select(&ranking[..kept]), seed)?.accuracy),
-    };
-    let accuracy_curve: Vec<f32> = (1..=most.min(count)).into_par_iter().map(accuracy_with).collect::<Result<_>>()?;
     let commonest = shares(table.class_weights()).into_iter().fold(0.0, f32::max);
-    let kept = knee(&accuracy_curve, (full_accuracy - commonest).max(0.0) / count as f32);
+    let slope = (full_accuracy - commonest).max(0.0) / count as f32;
+    let mut accuracy_curve = Vec::new();
+    for kept in 1..=most.min(count) {
+        if knee(&[&accuracy_curve[..], &[1.0]].concat(), slope) < kept {
+            break;
+        }
+        let fewer = (kept < count).then(|| Validation::run(&table.select(&ranking[..kept]), seed)).transpose()?;
+        accuracy_curve.push(fewer.map_or(full_accuracy, |validation| validation.accuracy));
+    }
+    let kept = knee(&accuracy_curve, slope);
     Ok(Reduction { columns: ranking[..kept].to_vec(), ranking, weights, accuracy_curve, full_accuracy })
 }
 

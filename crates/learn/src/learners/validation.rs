@@ -6,7 +6,7 @@ use rand::seq::SliceRandom;
 
 use super::Table;
 
-const FOLDS: usize = 5;
+const FOLDS: usize = 3;
 /// Once this many rows were held out, more folds cost time and change little.
 const ENOUGH_ROWS: usize = 200;
 
@@ -33,7 +33,7 @@ pub fn stratified_folds(labels: &[u32], folds: usize, seed: u64) -> Vec<Split> {
     (0..folds.min(labels.len())).map(split).collect()
 }
 
-/// Tables to fit to and to score on: five folds of a small table, fewer of a great one. Every row must have weight.
+/// Tables to fit to and to score on: three folds of a small table, one of a large one. Every row must have weight.
 pub(super) fn validation_tables(table: &Table, seed: u64) -> Vec<(Table, Table)> {
     let rows = table.rows.len();
     if rows == 1 {

@@ -16,7 +16,7 @@ const SQUARE_MOMENTUM: f32 = 0.99;
 pub struct Schedule {
     pub batch: usize,
     pub epochs: usize,
-    /// A small table needs more epochs, and a great one cannot afford them all.
+    /// A small table needs more epochs, and a large one cannot afford them all.
     pub updates: std::ops::RangeInclusive<usize>,
     /// It falls to 0 over the second half of the updates.
     pub learning_rate: f32,
