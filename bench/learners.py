@@ -1,6 +1,6 @@
 """Score trimtab's classifiers beside their reference libraries, on the same tables and splits.
 
-pip install scikit-learn xgboost-cpu pytorch-tabnet
+pip install scikit-learn xgboost-cpu pytorch-tabnet pandas
 cargo build --release -p trimtab-learn --example score_learners
 OMP_NUM_THREADS=1 python bench/learners.py target/release/examples/score_learners
 """
@@ -141,8 +141,8 @@ def network(table: Table, seed: int) -> tuple[Any, Callable[[], Array]]:
 
     # scikit-learn gives a network no importance, so this applies ours to it.
     def rises() -> Array:
-        losses = [loss(table.rows * kept) for kept in 1 - np.eye(table.rows.shape[1])]
-        return np.maximum(np.array(losses) - loss(table.rows), 0)
+        with_all = loss(table.rows)
+        return np.array([max(loss(table.rows * kept) - with_all, 0) for kept in 1 - np.eye(table.rows.shape[1])])
 
     return model, rises
 

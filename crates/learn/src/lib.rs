@@ -3,5 +3,6 @@
 pub mod cases;
 mod describe;
 pub mod learners;
+pub mod profiles;
 
 pub use describe::describe;

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod batch;
+pub mod counters;
 mod database;
 mod formats;
 mod import;

@@ -23,7 +23,7 @@ pub fn read(path: impl AsRef<Path>) -> Result<Table> {
     formats::text::load(path).and_then(|text| parse(&text)).with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn parse(text: &str) -> Result<Table> {
+pub(crate) fn parse(text: &str) -> Result<Table> {
     let mut rows = Vec::new();
     let names = match Format::of(text)? {
         Format::OwnCsv(_) | Format::OwnJson(_) => {

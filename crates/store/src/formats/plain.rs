@@ -9,7 +9,7 @@ use super::cache::is_failure;
 use super::sheet::{self, Sheet};
 
 /// Starts the name of a column that was measured, and so is no parameter.
-const COUNTER: &str = "counter:";
+pub const COUNTER: &str = "counter:";
 const COST_NAMES: [&str; 4] = ["time", "cost", "runtime", "seconds"];
 const NO_COST: [&str; 7] = ["", "na", "n/a", "#n/a", "null", "none", "failed"];
 /// How many of a column's different cells decide whether it holds numbers.
@@ -63,7 +63,7 @@ impl Columns {
                 }
                 values.push(if is_number { number(cell) } else { Value::parse(cell) });
             }
-            each(values, cost(row[last].trim())?)
+            each(values, measurement(row[last].trim(), "cost in the last column")?)
         })
     }
 }
@@ -82,11 +82,11 @@ fn number(cell: &str) -> Value {
     }
 }
 
-fn cost(cell: &str) -> Result<Option<f64>> {
+pub fn measurement(cell: &str, what: &str) -> Result<Option<f64>> {
     if is_among(cell, &NO_COST) || is_failure(cell) {
         return Ok(None);
     }
-    Ok(Some(sheet::number(cell, "cost in the last column")?).filter(|cost| cost.is_finite()))
+    Ok(Some(sheet::number(cell, what)?).filter(|cost| cost.is_finite()))
 }
 
 fn is_among(text: &str, words: &[&str]) -> bool {
