@@ -400,13 +400,14 @@ impl Tuner {
             Grain::Fine => self.cold.coarse_grain.div_ceil(4),
         };
 
-        // A recording changes the settings of all sites together, so there no thread is left awake.
-        if config.wait != Wait::Sleep && config.threads > context.free && why != Why::Explored {
+        if config.wait != Wait::Sleep && config.threads > context.free {
             opener.crowdings = opener.crowdings.wrapping_add((now >= opener.crowded_until).into());
-            opener.crowded_until = now + 16 * AWAKE_NS;
+            // A recording changes the settings of all sites together, so it only has to outlast those who are waiting.
+            opener.crowded_until = now + if why == Why::Explored { 2 * AWAKE_NS } else { 16 * AWAKE_NS };
         }
         if config.wait == Wait::Spin && now < opener.crowded_until {
             config.wait = Wait::Yield;
+            self.cold.study.iter_mut().filter(|_| why == Why::Explored).for_each(|study| study.planned = None);
         }
         let awake_ns = if context.contended { BRIEFLY_AWAKE_NS } else { AWAKE_NS };
         self.patience = Patience {
