@@ -79,6 +79,8 @@ pub struct Chooser {
     work_ns: f64,
     /// Before any is measured, the work is known from the site's launches at other sizes.
     is_foreseen: bool,
+    /// One thread has been timed on warm launches.
+    is_work_seen: bool,
     /// The work when the config was last chosen. Zero until some is measured.
     chosen_for_ns: f64,
     idle_threads: u32,
@@ -127,6 +129,7 @@ impl Chooser {
             why: Why::FirstGuess,
             work_ns: prior.map(|prior| prior.work_ns).or(foreseen_ns).unwrap_or(ASSUMED_WORK_NS),
             is_foreseen: foreseen_ns.is_some(),
+            is_work_seen: prior.is_some(),
             chosen_for_ns: 0.0,
             idle_threads: 0,
             window: Samples::default(),
@@ -273,7 +276,10 @@ impl Chooser {
             self.rest(now);
             return self.consult_model();
         }
-        let work_ns = self.model.work(self.config, phase_ns, self.work_ns);
+        // Threads' time leaves the work in doubt. If the least that it can be calls for one thread, that settles it.
+        let is_in_doubt = !self.is_work_seen && self.model.space.carriable;
+        let work_ns = self.model.work(self.config, phase_ns, if is_in_doubt { phase_ns / 4.0 } else { self.work_ns });
+        self.is_work_seen |= self.config.threads == 1 && self.window_size > 1;
         let ramping = self.window_size < WINDOW;
         if !ramping && self.config.threads > 1 && work_ns > DRIFT * self.work_ns {
             if now.saturating_sub(*self.slow_since.get_or_insert(now)) < DOUBT_NS {
