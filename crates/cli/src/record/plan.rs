@@ -5,10 +5,10 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::{env, fmt};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use memchr::memmem;
 use trimtab_sense::machine::cache_bytes;
-use trimtab_space::model::{FEATURES_VARIABLE, MOST_EXTRAS};
+use trimtab_space::model::{FEATURES_VARIABLE, MOST_EXTRAS, parse_features};
 use trimtab_space::one_line;
 
 use super::RecordArgs;
@@ -92,7 +92,9 @@ impl fmt::Display for Step {
 /// The inherited features and those of the options, as the variable holds them. The last of a name counts.
 pub fn features(arguments: &RecordArgs) -> Result<String> {
     let inherited = env::var(FEATURES_VARIABLE).unwrap_or_default();
-    let given = inherited.split(',').filter(|pair| !pair.is_empty()).chain(arguments.features.iter().map(|it| &**it));
+    parse_features(&inherited).map_err(|why| anyhow!("{FEATURES_VARIABLE}: {why}"))?;
+    let inherited = inherited.split(',').map(str::trim).filter(|pair| !pair.is_empty());
+    let given = inherited.chain(arguments.features.iter().map(String::as_str));
     let mut pairs: Vec<&str> = Vec::new();
     for pair in given {
         pairs.retain(|earlier| earlier.split('=').next() != pair.split('=').next());

@@ -136,6 +136,14 @@ fn bad_options_and_a_full_directory_are_refused_before_any_run() {
 }
 
 #[test]
+fn features_join_the_inherited_ones_unless_those_would_spoil_them() {
+    let sandbox = Sandbox::new();
+    let script = |old| format!("TRIMTAB_FEATURES='{old}' $T record --feature b=3 printenv TRIMTAB_FEATURES");
+    assert_eq!(printed(&sandbox, &script("a=1, b=2")), "a=1,b=3\n");
+    assert_says(&stderr(&sandbox.shell(&script("a")).assert().code(1).stdout("")), &["expected NAME=VALUE"]);
+}
+
+#[test]
 fn the_model_and_the_mode_reach_the_command() {
     let sandbox = Sandbox::new();
     sandbox.output("$T run true; touch own.txt");
