@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::saves::Saves;
+use super::saves::{SaveCounter, Saves};
 
 /// It changes whenever the file does.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,8 +35,8 @@ impl Stamp {
 pub struct Change {
     pub before: Option<Stamp>,
     pub after: Option<Stamp>,
-    /// How often it was saved, if that was counted.
-    pub saves: Option<u32>,
+    /// `None` if they were not counted.
+    pub saves: Option<Saves>,
 }
 
 /// A run that has ended.
@@ -73,14 +73,14 @@ impl Witness {
         let mut write = |entry| serde_json::to_string(&entry).map(|line| diary.write_all((line + "\n").as_bytes()));
         let _ = write(Entry::Began);
         let before: Vec<_> = self.files.iter().map(|path| Stamp::at(path)).collect();
-        let saves = Saves::start(&self.counted);
+        let saves = SaveCounter::start(&self.counted);
         let result = run();
         // The stamps come first, so that a save which they show has been counted.
         let after: Vec<_> = self.files.iter().map(|path| Stamp::at(path)).collect();
-        let saves = saves.map(Saves::finish).unwrap_or_default();
+        let saves = saves.map(SaveCounter::finish).unwrap_or_default();
         let all = self.files.iter().zip(before.into_iter().zip(after));
         let all = all.map(|(path, (before, after))| (path, Change { before, after, saves: saves.get(path).copied() }));
-        let changes = all.filter(|(_, it)| it.before != it.after || it.saves > Some(0));
+        let changes = all.filter(|(_, it)| it.before != it.after || it.saves.is_some_and(|saves| saves.count > 0));
         let changes = changes.map(|(path, change)| (path.clone(), change)).collect();
         let _ = write(Entry::Ended(Run { baseline: self.baseline, is_finished: is_finished(&result), changes }));
         result

@@ -1,7 +1,8 @@
 //! Whether the changes to one file are the trials' own.
 //!
-//! They are if they all happen during runs, every run of the baseline on some input makes one, and each run either
-//! saves the file equally often or only adds to its end. An edit by anyone else breaks one of these habits.
+//! They are if they all happen during runs, every run of the baseline on some input makes one, and runs save the
+//! file equally often, only add to its end, or replace it unread. An edit by anyone else breaks one of these habits, or
+//! cannot matter.
 
 use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
@@ -55,6 +56,8 @@ pub struct Followed {
     has_changed: bool,
     /// It has changed in more than one run, or in a way that one run is enough to explain.
     is_established: bool,
+    /// Whether runs have been seen to replace it, and never to read it first.
+    is_replaced_unread: Option<bool>,
     habits: Habits,
 }
 
@@ -79,7 +82,7 @@ impl Habits {
         }
         let Some(change) = change else { return };
         self.writes += 1;
-        self.do_saves_vary |= match change.saves {
+        self.do_saves_vary |= match change.saves.map(|saves| saves.count) {
             // To make a file may take other steps than to write it again.
             _ if change.before.is_none() => false,
             None => is_counted,
@@ -99,6 +102,7 @@ impl Followed {
             is_in_doubt: false,
             has_changed: false,
             is_established: false,
+            is_replaced_unread: None,
             habits: Habits::default(),
             path,
             kind,
@@ -133,15 +137,23 @@ impl Followed {
         let (old, new) = (self.stamp, facts.as_ref().map(Stamp::of));
         let digest =
             if new == old { self.digest.clone() } else { digest_of(&self.path, facts.as_ref(), self.kind, self.limit) };
+        let is_crowded = diary.has_overlaps || diary.open_runs > 0;
+        let has_only_grown = new == old || self.has_only_grown(new);
+        // Judged by earlier runs, since this one may be the one that an edit fell in.
+        let was_replaced_unread = self.is_replaced_unread == Some(true);
+        for saves in changes.iter().filter(|change| change.before.is_some() && !is_crowded).filter_map(|it| it.saves) {
+            if !saves.is_unread || !has_only_grown {
+                *self.is_replaced_unread.get_or_insert(true) &= saves.is_unread;
+            }
+        }
         if digest != self.digest {
-            let is_crowded = diary.has_overlaps || diary.open_runs > 0;
             let is_during_runs = match is_crowded {
                 true => diary.open_runs > 0 || changes.iter().any(|change| change.after == new),
                 false => changes.iter().try_fold(old, |at, it| (it.before == at).then_some(it.after)) == Some(new),
             };
             self.is_in_doubt |= !is_during_runs || !self.kind.may_be_written();
             self.habits.do_saves_vary |= is_crowded;
-            self.habits.is_rewritten |= !self.has_only_grown(new);
+            self.habits.is_rewritten |= !has_only_grown;
             let is_first_chance = self.habits.baselines.len() > known_inputs;
             self.habits.needs_regular_writes = old.is_some() || !is_first_chance;
             self.has_changed = true;
@@ -152,7 +164,10 @@ impl Followed {
         let is_plain = !habits.needs_regular_writes || self.is_built();
         let is_regular =
             habits.baselines.values().any(|&always| always) || habits.baselines.is_empty() && self.is_established;
-        let keeps_its_habits = is_regular && !(habits.is_rewritten && habits.do_saves_vary);
+        let keeps_its_habits = is_regular
+            && (!habits.is_rewritten
+                || !habits.do_saves_vary
+                || was_replaced_unread && self.is_replaced_unread == Some(true));
         self.is_in_doubt |= !is_plain && !keeps_its_habits;
         self.is_established |= self.has_changed && (is_plain || habits.writes > 1);
     }

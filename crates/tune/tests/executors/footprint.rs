@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use rustix::process::{Pid, Signal, kill_process};
 use tempfile::{TempDir, tempdir};
 use trimtab_space::home::Home;
 use trimtab_store::Key;
@@ -109,6 +110,11 @@ impl Sitting<'_> {
     }
 }
 
+/// Whether an edit during a run is lost before any run could read it.
+fn never_reads(script: &str) -> bool {
+    [REWRITE, REPLACE].contains(&script)
+}
+
 /// Scripts, each with whether the file is there before the search.
 const WRITERS: [(&str, bool); 8] = [
     (APPEND, true),
@@ -142,7 +148,7 @@ fn what_trials_write_does_not_stop_a_resume() {
 #[test]
 fn an_edit_during_a_run_or_between_two_is_a_doubt() {
     for (script, exists) in WRITERS.into_iter().chain([(READ, true), (READ, false)]) {
-        for is_during_run in [true, false] {
+        for is_during_run in [false].into_iter().chain((!never_reads(script)).then_some(true)) {
             let project = Project::new(&format!("{script} || :"), exists);
             let mut sitting = project.begun();
             if !is_during_run {
@@ -163,7 +169,7 @@ fn an_edit_during_a_run_or_between_two_is_a_doubt() {
 #[test]
 fn an_edit_just_before_a_kill_or_after_it_starts_a_new_search() {
     for (script, exists) in WRITERS {
-        for is_before in [true, false] {
+        for is_before in [false].into_iter().chain((!never_reads(script)).then_some(true)) {
             let project = Project::new(script, exists);
             let mut sitting = project.begun();
             sitting.hold();
@@ -180,8 +186,30 @@ fn an_edit_just_before_a_kill_or_after_it_starts_a_new_search() {
 }
 
 #[test]
-fn runs_at_once_may_share_a_log_but_not_a_file_that_they_rewrite() {
-    for (script, is_doubted) in [(APPEND, false), (REWRITE, true)] {
+fn a_run_whose_supervisor_died_too_may_have_changed_only_what_is_not_read() {
+    for (script, resumes) in [(APPEND, true), (REWRITE, true), (REPLACE, true), (COUNT, false)] {
+        let project = Project::new(&format!("echo $PPID > supervisor; {script}"), true);
+        let mut sitting = project.begun();
+        sitting.hold();
+        let supervisor = read(project.path("supervisor")).trim().parse().unwrap();
+        kill_process(Pid::from_raw(supervisor).unwrap(), Signal::KILL).unwrap();
+        let key = sitting.kill();
+        assert_eq!(project.open().key == key, resumes, "{script}");
+    }
+}
+
+#[test]
+fn a_checkpoint_may_be_saved_more_often_by_some_runs() {
+    let project = Project::new(&format!("{REWRITE}; if [ -e hold ]; then {REWRITE}; fi"), false);
+    let mut sitting = project.begun();
+    sitting.hold();
+    sitting.end();
+    assert_eq!(sitting.spec.doubted_file(), None);
+}
+
+#[test]
+fn runs_at_once_may_share_a_log_but_not_a_file_that_they_update() {
+    for (script, is_doubted) in [(APPEND, false), (COUNT, true)] {
         let project = Project::new(script, true);
         let mut sitting = project.begun();
         (0..2).for_each(|_| sitting.hold());
