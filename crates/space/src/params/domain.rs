@@ -47,6 +47,11 @@ impl Domain {
         }
     }
 
+    /// The values of a list. A range has none.
+    pub fn listed(&self) -> &[Value] {
+        if let Domain::Ordered(values) | Domain::Categories(values) = self { values } else { &[] }
+    }
+
     /// The value at an index, or the last one if there are not that many. Reals give their least.
     ///
     /// # Panics

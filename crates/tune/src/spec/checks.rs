@@ -7,7 +7,6 @@ use anyhow::{Context, Result, bail, ensure};
 use trimtab_space::params::{Domain, Parameter, hint};
 
 use super::pattern::Pattern;
-use super::values::listed;
 use super::{Place, Spec};
 
 impl Spec {
@@ -113,7 +112,7 @@ impl Spec {
             let are_counts = match &parameter.domain {
                 Domain::Integers { low, high, .. } => is_count(&low.to_string()) && is_count(&high.to_string()),
                 Domain::Reals { .. } => false,
-                list => listed(list).iter().all(|value| is_count(&value.to_string())),
+                list => list.listed().iter().all(|value| is_count(&value.to_string())),
             };
             ensure!(are_counts, "the values of `{name}` must be whole numbers above 0");
             Ok(())

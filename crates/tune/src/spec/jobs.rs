@@ -8,7 +8,6 @@ use trimtab_space::params::Config;
 
 use super::pattern::Pattern;
 use super::recipe::Step;
-use super::values::listed;
 use super::{Objective, Spec};
 use crate::job::{Job, Words};
 
@@ -64,7 +63,7 @@ impl Filling<'_> {
     /// Whether its values are themselves options, as in `,--fast`.
     fn is_flag(&self, name: &str) -> bool {
         let parameter = self.spec.space.parameters().iter().find(|parameter| parameter.name == name);
-        let values = parameter.map_or(&[][..], |parameter| listed(&parameter.domain));
+        let values = parameter.map_or(&[][..], |parameter| parameter.domain.listed());
         let is_option = |text: String| text.is_empty() || (text.starts_with('-') && text.parse::<f64>().is_err());
         !values.is_empty() && values.iter().map(ToString::to_string).all(is_option)
     }

@@ -10,7 +10,6 @@ use trimtab_space::params::{Config, Value};
 use super::Spec;
 use super::jobs::Filling;
 use super::recipe::Step;
-use super::values::listed;
 use crate::programs::{is_binary, is_executable, parts};
 
 const INTERPRETERS: [&str; 14] =
@@ -64,7 +63,7 @@ impl Spec {
             input.values.values().chain([&input.name]).chain(&stdin).for_each(|value| add(value, Role::Input));
         }
         for parameter in self.space.parameters() {
-            for value in listed(&parameter.domain) {
+            for value in parameter.domain.listed() {
                 if let Value::Text(text) = value {
                     add(text, Role::Part);
                 }
@@ -155,7 +154,7 @@ impl Spec {
     }
 
     fn is_value(&self, text: &str) -> bool {
-        let mut values = self.space.parameters().iter().flat_map(|parameter| listed(&parameter.domain));
+        let mut values = self.space.parameters().iter().flat_map(|parameter| parameter.domain.listed());
         values.any(|value| matches!(value, Value::Text(value) if value == text))
     }
 }

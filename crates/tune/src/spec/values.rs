@@ -61,7 +61,7 @@ impl Declared {
     }
 
     pub(super) fn from_parameter(parameter: Parameter) -> Declared {
-        let guess = listed(&parameter.domain).first().cloned().unwrap_or_else(|| middle(&parameter.domain));
+        let guess = parameter.domain.listed().first().cloned().unwrap_or_else(|| middle(&parameter.domain));
         Declared { parameter, guess }
     }
 
@@ -91,7 +91,7 @@ impl Declared {
 
     /// Says whether neighbours in its list are alike.
     pub(super) fn set_ordered(&mut self, is_ordered: bool) -> Result<()> {
-        let values = listed(&self.parameter.domain).to_vec();
+        let values = self.parameter.domain.listed().to_vec();
         if values.is_empty() {
             ensure!(is_ordered, "a range is always ordered; list its values to make them categories");
         } else {
@@ -99,11 +99,6 @@ impl Declared {
         }
         Ok(())
     }
-}
-
-/// The values of a list. A range has none.
-pub fn listed(domain: &Domain) -> &[Value] {
-    if let Domain::Ordered(values) | Domain::Categories(values) = domain { values } else { &[] }
 }
 
 /// The finite number that the text spells.

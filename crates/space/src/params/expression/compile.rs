@@ -5,7 +5,7 @@ use cel::common::ast::{Expr, LiteralValue, operators};
 
 use super::{Atom, Binary, Expression, Node, Unary};
 use crate::params::spelling::hint;
-use crate::params::{Domain, Parameter, Value};
+use crate::params::{Parameter, Value};
 
 /// A set of the kinds below: those that an expression may have. A list such as `auto, 1, 2` has two.
 type Kinds = u8;
@@ -56,7 +56,7 @@ impl Compiler<'_> {
         let names: Vec<&str> = self.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
         let Some(index) = names.iter().position(|known| *known == name) else {
             let is_it = |value: &Value| matches!(value, Value::Text(text) if text == name);
-            let help = if self.parameters.iter().any(|parameter| listed(&parameter.domain).iter().any(is_it)) {
+            let help = if self.parameters.iter().any(|parameter| parameter.domain.listed().iter().any(is_it)) {
                 format!("; to mean the value, put it in quotes: \"{name}\"")
             } else if let Some(long) =
                 names.iter().find(|known| known.contains('-') && known.split('-').any(|part| part == name))
@@ -71,7 +71,7 @@ impl Compiler<'_> {
             return Err(format!("it can name only earlier parameters, and `{name}` is not one"));
         }
         self.reads.push(index);
-        let kinds = listed(&self.parameters[index].domain).iter().map(|value| match value {
+        let kinds = self.parameters[index].domain.listed().iter().map(|value| match value {
             Value::Bool(_) => TRUTH,
             Value::Int(_) | Value::Real(_) => NUMBER,
             Value::Text(_) if Atom::from(value).real().is_ok() => NUMBER | TEXT,
@@ -191,8 +191,8 @@ impl Compiler<'_> {
         | (Node::Constant(value @ Value::Text(text)), Node::Parameter(index)) = (&left.0, &right.0)
         {
             let Parameter { name, domain, .. } = &self.parameters[*index];
-            if !listed(domain).iter().any(|listed| Atom::from(listed).equals(value.into())) {
-                let texts: Vec<String> = listed(domain).iter().map(Value::to_string).collect();
+            if !domain.listed().iter().any(|listed| Atom::from(listed).equals(value.into())) {
+                let texts: Vec<String> = domain.listed().iter().map(Value::to_string).collect();
                 let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
                 return Err(format!("`{name}` has no value \"{text}\"{}", hint(text, texts.iter().copied())));
             }
@@ -206,13 +206,6 @@ impl Compiler<'_> {
             Node::Constant(value) => format!("`{value}` ({})", describe(*kinds)),
             _ => describe(*kinds).into(),
         }
-    }
-}
-
-fn listed(domain: &Domain) -> &[Value] {
-    match domain {
-        Domain::Ordered(values) | Domain::Categories(values) => values,
-        Domain::Integers { .. } | Domain::Reals { .. } => &[],
     }
 }
 
