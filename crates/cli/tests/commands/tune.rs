@@ -123,6 +123,16 @@ fn an_input_that_is_edited_and_put_back_leaves_no_stale_trial() {
 }
 
 #[test]
+fn a_variable_that_the_command_expands_belongs_to_the_search() {
+    let sandbox = Sandbox::new();
+    let best = |size| {
+        let arguments = ["tune", "-p", "x=1,2", "--objective=min", "--json", "--", "sh", "-c", "echo ${SIZE}{x}"];
+        json(&sandbox.trimtab(&arguments).env("SIZE", size).assert().success())["best"]["cost"].clone()
+    };
+    assert_eq!(["5", "7"].map(best), [51.0, 71.0]);
+}
+
+#[test]
 fn a_changed_shared_library_starts_a_new_search() {
     let sandbox = Sandbox::new();
     let best = |cost| {

@@ -1,6 +1,6 @@
 //! What makes two searches the same one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{MutexGuard, PoisonError};
 
@@ -93,7 +93,9 @@ impl Spec {
     /// All that decides a trial's outcome, but for the contents of files.
     fn settings(&self) -> serde_json::Value {
         let recipe = &self.recipe;
-        let is_weighty = |name: &str| VARIABLES.iter().any(|start| name.starts_with(start));
+        let texts = recipe.patterns().map(|(_, pattern)| &*pattern.text);
+        let expanded: BTreeSet<_> = texts.flat_map(shell_variables).collect();
+        let is_weighty = |name: &str| expanded.contains(name) || VARIABLES.iter().any(|start| name.starts_with(start));
         let inherited = std::env::vars_os().filter_map(|(name, value)| {
             Some((name.into_string().ok().filter(|name| is_weighty(name))?, value.to_string_lossy().into_owned()))
         });
@@ -116,6 +118,12 @@ impl Spec {
             place,
         ])
     }
+}
+
+/// The names after `$` or `${`, which a shell in the command would expand.
+fn shell_variables(text: &str) -> impl Iterator<Item = &str> {
+    let starts = text.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
+    starts.filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next())
 }
 
 fn machine() -> String {
