@@ -41,6 +41,10 @@ pub enum Command {
     },
     /// Find the best settings of any command, in few runs
     Tune(Box<TuneArgs>),
+    /// Make a model from recordings, which later runs use, or score one
+    Train(crate::train::TrainArgs),
+    /// Show a model: its rules in plain words, the features that matter, and its scores
+    Explain(crate::explain::ExplainArgs),
     /// Compare on a bundled example, in under a minute
     Demo {
         /// Print one JSON object

@@ -3,6 +3,7 @@
 mod args;
 mod compare;
 mod demo;
+mod explain;
 mod history;
 mod library;
 mod model_options;
@@ -13,6 +14,7 @@ mod report;
 mod run;
 mod shell;
 mod streams;
+mod train;
 mod tune;
 mod words;
 
@@ -35,6 +37,8 @@ pub fn main() -> i32 {
         Command::History(arguments) => history::history(arguments),
         Command::Compare { options, target } => compare::compare(&options, &target.command),
         Command::Tune(options) => tune::tune(&options),
+        Command::Train(arguments) => train::train(&arguments),
+        Command::Explain(arguments) => explain::explain(&arguments),
         Command::Demo { json } => demo::demo(json),
         Command::SuperviseJob { order } => return trimtab_tune::supervisor::main(order.as_deref()),
     };

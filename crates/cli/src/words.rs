@@ -87,6 +87,13 @@ impl Page {
         self.0.push('\n');
     }
 
+    /// Adds rows whose labels line up.
+    pub fn table(&mut self, rows: &[(String, String)]) {
+        let labels: Vec<_> = rows.iter().map(|(label, _)| harmless(&shortened(label, 40))).collect();
+        let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0);
+        labels.iter().zip(rows).for_each(|(label, (_, text))| self.item(&format!("  {label:width$}  "), text));
+    }
+
     /// Adds an empty line.
     pub fn gap(&mut self) {
         self.0.push('\n');

@@ -11,7 +11,7 @@ use crate::model::{Model, permitted};
 use crate::samples::Samples;
 
 /// The work that is assumed before any is measured.
-const ASSUMED_WORK_NS: f64 = 100_000.0;
+pub const ASSUMED_WORK_NS: f64 = 100_000.0;
 /// Reading the clock costs little when it is done this far apart.
 const SAMPLE_INTERVAL_NS: f64 = 25_000.0;
 const MOST_UNOBSERVED: u32 = 255;

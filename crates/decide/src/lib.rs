@@ -19,4 +19,4 @@ pub use budget::Budget;
 pub use chooser::{Choice, Chooser, Prior};
 pub use guide::{DEFAULT_MODEL, Guide, Models, Verdict};
 pub use load::{Demand, Load, Usage};
-pub use model::{implied_work, permitted};
+pub use model::{curve_config, implied_work, permitted};

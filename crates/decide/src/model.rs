@@ -39,6 +39,14 @@ pub fn permitted(config: Config, space: Space, context: Context) -> Option<Confi
     (wait != Wait::Spin || config.threads <= context.free).then_some(Config { wait, ..config })
 }
 
+/// What the cost curve gives a launch that no learned model covers.
+pub fn curve_config(features: &Features) -> Config {
+    let (members, carriable) = (features[Feature::Members] as u32, features[Feature::Carriable] != 0.0);
+    let model = Model::new(Space { members, carriable, fixed_wait: None }, features.context());
+    let work_ns = f64::from(features[Feature::WorkNs]);
+    if work_ns.is_nan() { model.first(crate::chooser::ASSUMED_WORK_NS).0 } else { model.best(work_ns).0 }
+}
+
 /// The configs for one site in one context.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Model {

@@ -11,6 +11,5 @@ mod regions;
 #[cfg(target_os = "linux")]
 mod senses;
 
-pub use learning::read_model;
 #[cfg(feature = "regions")]
 pub use regions::*;

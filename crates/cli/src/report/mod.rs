@@ -1,11 +1,11 @@
 //! `trimtab report`: the last run, merged over its processes.
 
 mod lines;
-mod names;
+pub mod names;
 mod ranks;
 mod regions;
 mod summary;
-mod symbols;
+pub mod symbols;
 mod text;
 
 use anyhow::Context;

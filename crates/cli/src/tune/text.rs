@@ -84,13 +84,6 @@ fn contrast(objective: &Objective, gain: &Gain) -> String {
     )
 }
 
-/// Rows whose labels line up.
-fn table(page: &mut Page, rows: &[(String, String)]) {
-    let labels: Vec<_> = rows.iter().map(|(label, _)| harmless(&shortened(label, 40))).collect();
-    let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0);
-    labels.iter().zip(rows).for_each(|(label, (_, text))| page.item(&format!("  {label:width$}  "), text));
-}
-
 fn best(page: &mut Page, spec: &Spec, findings: &Findings) {
     let baseline = if spec.has_baseline_command() { spec.baseline_line() } else { settings(&spec.baseline) };
     let mut rows: Vec<_> = findings.winner().map(|config| ("best".to_string(), settings(config))).into_iter().collect();
@@ -102,7 +95,7 @@ fn best(page: &mut Page, spec: &Spec, findings: &Findings) {
             gain.map_or_else(|| amount(objective, cost), |gain| contrast(objective, gain)),
         ));
     }
-    table(page, &rows);
+    page.table(&rows);
 }
 
 fn inputs(page: &mut Page, spec: &Spec, findings: &Findings) {
@@ -120,7 +113,7 @@ fn inputs(page: &mut Page, spec: &Spec, findings: &Findings) {
         .iter()
         .zip(&findings.input_gains)
         .map(|(input, gain)| (input.name.clone(), contrast(objective, gain)));
-    table(page, &rows.take(MOST_ROWS).collect::<Vec<_>>());
+    page.table(&rows.take(MOST_ROWS).collect::<Vec<_>>());
 }
 
 fn front(page: &mut Page, spec: &Spec, findings: &Findings) {

@@ -4,14 +4,12 @@ mod recorder;
 mod tape;
 
 use std::env;
-use std::error::Error;
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use trimtab_decide::{Guide, Models};
 use trimtab_space::model::{self, Door, FEATURES_VARIABLE, Features, MODE_VARIABLE, MODEL_VARIABLE, Mode, Model};
-use trimtab_space::model::{MOST_BYTES, Unreadable};
 
 pub use recorder::Recorder;
 pub use tape::{Run, Tape};
@@ -73,7 +71,7 @@ impl Learning {
         };
         let trained = path.and_then(|path| {
             let complain = |why| complaints.push(format!("the model {path:?} is ignored: {why}"));
-            read_model(&path).map_err(complain).ok()
+            Model::read(&path).map_err(complain).ok()
         });
         let extras = model::parse_features(&variable(FEATURES_VARIABLE)).unwrap_or_else(|why| {
             complaints.push(format!("{FEATURES_VARIABLE} is ignored: {why}"));
@@ -110,15 +108,4 @@ impl Learning {
     pub fn recorder() -> Option<&'static Recorder> {
         Learning::existing()?.recorder.as_ref()
     }
-}
-
-/// Reads a model's file, which may be anything.
-pub fn read_model(path: &Path) -> Result<Model, Box<dyn Error + Send + Sync>> {
-    // Opening a pipe would wait for its writer.
-    if !path.metadata()?.is_file() {
-        return Err(Unreadable::Foreign.into());
-    }
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).parse()?)
 }

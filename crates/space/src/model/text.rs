@@ -1,7 +1,9 @@
 //! A model's file: one line for each fact, bound and node, and a checksum. The library reads it with no dependency.
 
 use std::fmt::{self, Display, Write};
+use std::io::Read;
 use std::iter::Peekable;
+use std::path::Path;
 use std::str::FromStr;
 
 use super::*;
@@ -72,6 +74,17 @@ impl Display for Model {
 }
 
 impl Model {
+    /// Reads the file at `path`.
+    pub fn read(path: &Path) -> Result<Model, Box<dyn std::error::Error + Send + Sync>> {
+        // Opening a pipe would wait for its writer.
+        if !path.metadata()?.is_file() {
+            return Err(Unreadable::Foreign.into());
+        }
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).parse()?)
+    }
+
     fn write_rules(&self, text: &mut String, rules: &[Rule]) -> fmt::Result {
         rules.iter().try_for_each(|rule| {
             writeln!(text, "rule {} {}", rule.door, rule.stage)?;

@@ -1,0 +1,60 @@
+//! Deals cases into folds, so that a model is scored on what it has not seen.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use trimtab_space::model::Feature;
+
+use crate::cases::Case;
+
+/// What is left out of training as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Unit {
+    /// Programs.
+    Program,
+    /// Sites, as there is only one program.
+    Site,
+    /// Sizes, as there is only one site.
+    Size,
+}
+
+impl Unit {
+    /// How scores were found, in words.
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Unit::Program => "on whole programs that were left out of training",
+            Unit::Site => "on sites that were left out of training, as there is only one program",
+            Unit::Size => "on sizes that were left out of training, as there is only one site",
+        }
+    }
+
+    fn of(self, case: &Case) -> (&str, u32) {
+        match self {
+            Unit::Program => (&case.program, 0),
+            Unit::Site => (&case.site, 0),
+            Unit::Size => ("", case.features[Feature::Iterations].log2() as u32),
+        }
+    }
+}
+
+pub struct Folds<'a> {
+    pub unit: Unit,
+    pub count: usize,
+    folds: BTreeMap<(&'a str, u32), usize>,
+}
+
+impl<'a> Folds<'a> {
+    /// At most `most` folds, by the largest unit of which there are several.
+    pub fn new(cases: &[&'a Case], most: usize) -> Folds<'a> {
+        let all = |unit: Unit| cases.iter().map(|case| unit.of(case)).collect::<BTreeSet<_>>();
+        let unit = [Unit::Program, Unit::Site].into_iter().find(|&unit| all(unit).len() > 1).unwrap_or(Unit::Size);
+        let folds: BTreeMap<_, _> = all(unit).into_iter().zip((0..most).cycle()).collect();
+        Folds { unit, count: folds.len().min(most), folds }
+    }
+
+    /// The fold of one of the cases that were dealt.
+    pub fn of(&self, case: &'a Case) -> usize {
+        self.folds[&self.unit.of(case)]
+    }
+}

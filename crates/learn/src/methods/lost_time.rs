@@ -1,0 +1,64 @@
+//! A tree that loses the least time. A wrong answer counts for what it costs, so near ties do not shape it.
+
+use anyhow::Result;
+use trimtab_space::model::Feature::{self, *};
+use trimtab_space::model::Tree;
+
+use super::Teacher;
+use crate::folds::Folds;
+use crate::grow::Plot;
+use crate::lesson::Lesson;
+
+/// The conditions of a launch.
+pub const SITUATION: [Feature; 6] = [Carriable, Contended, Starved, Crowding, Warm, OpenSchedule];
+/// The further features that a tree may use, from those that carry over to any program to those that may only tell
+/// the training kernels apart. Until the work is measured, the size stands in for it.
+const TIERS: [&[Feature]; 3] = [
+    &[WorkNs],
+    &[Iterations, Operations, ItemNs, Phases, Loops, Calls, Runnable],
+    &[Instructions, Float, Vector, Loads, Stores, Branches, Atomics],
+];
+const DEPTH: u32 = 7;
+/// What a leaf must save, as a share of the time, from the smallest tree to the largest.
+const PENALTIES: [f64; 4] = [0.004, 0.0015, 0.0005, 0.0002];
+const FOLDS: usize = 4;
+/// More features or leaves must save this share of the time on what was left out.
+const MARGIN: f64 = 0.001;
+
+pub struct LostTime;
+
+/// The lesson's losses, ready to grow trees on `slots`.
+pub fn plot(lesson: &Lesson, slots: &[u8]) -> Plot {
+    let losses = lesson.examples.iter().flat_map(|example| example.losses.iter().map(|loss| loss * example.weight));
+    Plot::of_losses(&lesson.rows(), slots, losses.collect())
+}
+
+impl Teacher for LostTime {
+    fn teach(&self, lesson: &Lesson) -> Result<Tree<usize>> {
+        let lesson = lesson.blurred();
+        let tier = |last: usize| lesson.slots(&[&SITUATION, &TIERS[..=last].concat()[..]].concat(), last > 0);
+        let mut tiers: Vec<_> = (0..TIERS.len()).map(tier).collect();
+        let plot = plot(&lesson, &tiers[TIERS.len() - 1]);
+        tiers.dedup();
+
+        let cases: Vec<_> = lesson.examples.iter().map(|example| example.case).collect();
+        let folds = Folds::new(&cases, FOLDS);
+        let mut best = (f64::INFINITY, &tiers[0], PENALTIES[0]);
+        for slots in &tiers {
+            let mut losses = [0.0; PENALTIES.len()];
+            for fold in 0..folds.count {
+                let (unseen, seen): (Vec<_>, Vec<_>) = (0..cases.len()).partition(|&row| folds.of(cases[row]) == fold);
+                let grown = plot.grow(&seen, slots, DEPTH);
+                for (loss, penalty) in losses.iter_mut().zip(PENALTIES) {
+                    *loss += plot.loss(&plot.polish(grown.clone(), &seen, slots, penalty), &unseen);
+                }
+            }
+            for (loss, penalty) in losses.into_iter().zip(PENALTIES) {
+                if loss < best.0 - MARGIN {
+                    best = (loss, slots, penalty);
+                }
+            }
+        }
+        Ok(plot.tree(best.1, DEPTH, best.2))
+    }
+}
