@@ -14,5 +14,6 @@ mod record;
 mod report;
 mod run;
 mod sandbox;
+mod train;
 mod tune;
 mod tune_options;

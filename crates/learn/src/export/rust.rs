@@ -52,14 +52,14 @@ pub fn find(site: &str) -> Option<usize> {
 }
 
 /// The index of the known site that a timed region is taken for.
-#[allow(unused, clippy::all)]
+#[allow(unused, invalid_nan_comparisons, clippy::all)]
 pub fn recognise(f: &[f32; FEATURES.len()]) -> Option<usize> {
     @recognise
     None
 }
 
 /// What to do, if any rule covers the launch.
-#[allow(unused, clippy::all)]
+#[allow(unused, invalid_nan_comparisons, clippy::all)]
 pub fn advise(door: Door, known: Option<usize>, f: &[f32; FEATURES.len()]) -> Option<Advice> {
     let advice = |threads, wait, placement, grain, confidence| Advice { threads, wait, placement, grain, confidence };
     let is_timed = !f[0].is_nan();

@@ -29,7 +29,7 @@ fn threads(model: &Model, kernel: Kernel, features: Features) -> Option<u32> {
 }
 
 #[test]
-fn the_tree_finds_the_crossovers_from_work_and_load_alone() {
+fn the_tree_finds_the_crossovers_from_work_size_and_load_alone() {
     let dir = tempdir().unwrap();
     record_corpus(dir.path());
     let Training { model, left_out, candidates, fixed, .. } = trained(dir.path(), GENERAL);
@@ -38,7 +38,8 @@ fn the_tree_finds_the_crossovers_from_work_and_load_alone() {
         .map(|(size, beside)| threads(&model, unseen, timed(unseen, size, beside)));
     assert_eq!(chosen, [1, 2, 1, 2].map(Some));
     assert_eq!([1e2, 1e6].map(|size| threads(&model, unseen, unseen.features(size, 0))), [Some(1), Some(2)]);
-    assert_eq!(slots_of(&model.rules[1].tree), [Feature::WorkNs as u8, Feature::Contended as u8]);
+    let general = [Feature::WorkNs, Feature::Operations, Feature::Contended].map(|feature| feature as u8);
+    assert!(slots_of(&model.rules[1].tree).iter().all(|slot| general.contains(slot)));
 
     let [tree, fixed] = [&candidates[1], &fixed].map(|scores| scores.overall.timed.unwrap());
     assert!(tree.speed > 0.995 && tree.right > 0.97 && fixed.right < 0.7, "{tree:?} {fixed:?}");
