@@ -29,7 +29,7 @@ pub enum Command {
     /// Print shell text that does the same for every later command: eval "$(trimtab env)"
     Env,
     /// Show the last run: its parallel regions, what was chosen for each, and why
-    Report(ReportOptions),
+    Report(crate::report::ReportOptions),
     /// List, export, import, merge and prune the trials of earlier searches
     History(crate::history::HistoryArgs),
     /// Run a command many times with and without trimtab, idle and beside load
@@ -54,16 +54,6 @@ pub enum Command {
     /// Run one trial for `tune`
     #[command(name = trimtab_tune::supervisor::SUBCOMMAND, hide = true)]
     SuperviseJob { order: Option<std::path::PathBuf> },
-}
-
-#[derive(Args)]
-pub struct ReportOptions {
-    /// Print one JSON object, with nothing cut
-    #[arg(long)]
-    pub json: bool,
-    /// Cut no list or name short
-    #[arg(long)]
-    pub all: bool,
 }
 
 #[derive(Args)]

@@ -7,6 +7,7 @@ mod explain;
 mod history;
 mod library;
 mod model_options;
+mod output;
 mod preload;
 mod program;
 mod record;

@@ -1,7 +1,7 @@
 //! `trimtab explain`: a model in plain words, as JSON, or as source code.
 
 mod json;
-mod phrases;
+pub mod phrases;
 pub mod source;
 mod text;
 

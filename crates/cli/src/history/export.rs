@@ -1,16 +1,15 @@
 //! Writing studies to a file or to standard output.
 
-use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use tempfile::NamedTempFile;
 
 use super::args::{ExportArgs, Format};
 use super::{existing, select};
+use crate::output;
 
 pub fn export(path: &Path, arguments: &ExportArgs, json: bool) -> Result<()> {
     let store = existing(path)?;
@@ -59,17 +58,8 @@ fn format(arguments: &ExportArgs, json: bool) -> Format {
     })
 }
 
-/// Replaces a file whole or not at all. The new one is private, as the history is.
-fn save(output: &Path, history: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    if fs::metadata(output).is_ok_and(|metadata| !metadata.is_file()) {
-        return write(&mut File::options().write(true).open(output)?);
-    }
-    let output = fs::canonicalize(output).or_else(|_| std::path::absolute(output))?;
-    ensure!(output != fs::canonicalize(history)?, "that is the history itself");
-    let directory = output.parent().filter(|directory| directory.is_dir()).context("there is no such directory")?;
-    let mut file = NamedTempFile::new_in(directory)?;
-    write(&mut file)?;
-    file.as_file().sync_all()?;
-    file.persist(output)?;
-    Ok(())
+/// The new file is private, as the history is.
+fn save(path: &Path, history: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    ensure!(output::resolve(path)? != output::resolve(history)?, "that is the history itself");
+    output::write(path, write)
 }

@@ -1,6 +1,6 @@
 //! `trimtab train`: makes a model from recordings, or scores one on them.
 
-mod inputs;
+pub mod inputs;
 mod text;
 
 use std::fs::Permissions;

@@ -21,7 +21,7 @@ int main(int argc, char **argv) {
 }
 ";
 
-fn region(offset: u64, seconds: f64) -> RegionRecord {
+pub fn region(offset: u64, seconds: f64) -> RegionRecord {
     let config = Config { threads: 2, wait: Wait::Spin, placement: Placement::Spread };
     RegionRecord {
         site: Site { module: "abcd".into(), offset },
@@ -34,7 +34,7 @@ fn region(offset: u64, seconds: f64) -> RegionRecord {
     }
 }
 
-fn process(pid: u32, regions: Vec<RegionRecord>) -> ProcessRecord {
+pub fn process(pid: u32, regions: Vec<RegionRecord>) -> ProcessRecord {
     let host = rustix::system::uname().nodename().to_string_lossy().into();
     let started = UNIX_EPOCH.elapsed().unwrap().as_secs_f64();
     ProcessRecord {

@@ -57,6 +57,11 @@ impl Objective {
         Ok(Objective { name: detail.map_or(kind.clone(), |detail| format!("{kind}:{detail}")), measure })
     }
 
+    /// The objective that stored costs name, to show them by.
+    pub fn named(name: &str) -> Option<Objective> {
+        Objective::parse(name, &[String::new()]).ok()
+    }
+
     /// As the user would type it: `time`, or `max:rate (\S+)`.
     pub fn name(&self) -> &str {
         &self.name
