@@ -2,11 +2,11 @@
 
 use std::env;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use trimtab_pool::now_ns;
-use trimtab_space::model::{Action, Door, Features, Mode, Setting};
+use trimtab_space::model::{Action, Door, Feature, Features, Mode, Setting};
 use trimtab_space::recording::{self, DIRECTORY_VARIABLE, EXTENSION, TURN_VARIABLE};
 
 use super::tape::{Reel, Tape};
@@ -32,6 +32,7 @@ pub struct Recorder {
     /// Nobody waits for this lock for long, since a `fork` may have left its holder behind.
     reels: Mutex<Vec<Arc<Mutex<Reel>>>>,
     next_save: AtomicU64,
+    has_open_schedules: AtomicBool,
 }
 
 /// A stretch of time in which all sites try the same kind of setting, since each is slowed by its neighbours' others.
@@ -53,6 +54,7 @@ impl Recorder {
             pid: AtomicU32::new(std::process::id()),
             reels: Mutex::default(),
             next_save: AtomicU64::new(began + SAVE_REST_NS),
+            has_open_schedules: AtomicBool::new(false),
         })
     }
 
@@ -65,6 +67,14 @@ impl Recorder {
     pub fn first_setting(&self, door: Door, features: &Features) -> Setting {
         let settings = Action::settings(door, features);
         settings[(self.turn % settings.len() as u64) as usize]
+    }
+
+    /// Whether this site, or any before it, leaves its schedule open.
+    pub(super) fn has_open_schedules(&self, features: &Features) -> bool {
+        if features[Feature::OpenSchedule] > 0.0 && !self.has_open_schedules.load(Relaxed) {
+            self.has_open_schedules.store(true, Relaxed);
+        }
+        self.has_open_schedules.load(Relaxed)
     }
 
     pub(super) fn slice(&self, now: u64) -> Slice {
@@ -154,9 +164,9 @@ mod tests {
 
     #[test]
     fn slices_follow_each_other_and_stop_growing() {
-        let (reels, next_save, pid) = Default::default();
+        let (reels, next_save, pid, has_open_schedules) = Default::default();
         let recorder =
-            Recorder { directory: "".into(), mode: Mode::Exploring, turn: 3, began: 7, pid, reels, next_save };
+            Recorder { directory: "".into(), mode: Mode::Exploring, turn: 3, began: 7, pid, reels, next_save, has_open_schedules };
         let mut slices: Vec<_> = (0..4_000).map(|step| recorder.slice(7 + (step << 18))).collect();
         slices.dedup_by_key(|slice| slice.index);
         assert!(slices.iter().zip(3..).all(|(slice, index)| slice.index == index));

@@ -110,8 +110,8 @@ impl Reel {
 pub struct Tape {
     recorder: &'static Recorder,
     reel: Arc<Mutex<Reel>>,
-    /// The settings in the latest situation.
-    settings: Option<(Situation, Vec<Setting>)>,
+    /// The settings in the latest situation, and whether any site then had an open schedule.
+    settings: Option<((Situation, bool), Vec<Setting>)>,
     /// The shortest launch so far.
     least_ns: Option<u64>,
 }
@@ -125,9 +125,15 @@ impl Tape {
     pub fn explore(&mut self, door: Door, features: &Features, now: u64) -> Option<Setting> {
         let recorder = Some(self.recorder).filter(|recorder| recorder.explores())?;
         let Some(least_ns) = self.least_ns else { return Some(recorder.first_setting(door, features)) };
-        let situation = Situation::of(features);
-        self.settings.take_if(|(known, _)| *known != situation);
-        let (_, settings) = self.settings.get_or_insert_with(|| (situation, Action::settings(door, features)));
+        let (situation, is_open) = (Situation::of(features), recorder.has_open_schedules(features));
+        self.settings.take_if(|(known, _)| *known != (situation, is_open));
+        let (_, settings) = self.settings.get_or_insert_with(|| {
+            // Every site goes through the actions of the one with the most, so that they keep in step.
+            let mut freest = *features;
+            (freest[Feature::Carriable], freest[Feature::OpenSchedule]) = (1.0, is_open.into());
+            let actions = Action::distinct(door, &freest).into_iter();
+            ((situation, is_open), actions.map(|action| action.resolve(door, features)).collect())
+        });
         let from = |turn: u64| settings.iter().copied().cycle().skip((turn % settings.len() as u64) as usize);
         if least_ns < LONG_NS {
             return from(recorder.slice(now).index).next();

@@ -407,7 +407,6 @@ impl Tuner {
         }
         if config.wait == Wait::Spin && now < opener.crowded_until {
             config.wait = Wait::Yield;
-            self.cold.study.iter_mut().filter(|_| why == Why::Explored).for_each(|study| study.planned = None);
         }
         let awake_ns = if context.contended { BRIEFLY_AWAKE_NS } else { AWAKE_NS };
         self.patience = Patience {

@@ -54,7 +54,7 @@ impl Setting {
 impl Action {
     /// One thread or, where the team cannot be carried, its threads in turn on one core.
     pub const SERIAL: Action =
-        Action { share: Share::One, wait: Wait::Sleep, placement: Placement::Gathered, grain: Grain::Coarse };
+        Action { share: Share::One, wait: Wait::Yield, placement: Placement::Gathered, grain: Grain::Coarse };
 
     /// What it means for a launch. No thread is ever left spinning on a core that another needs.
     #[inline]
@@ -87,11 +87,7 @@ impl Action {
     /// Every action that is worth knowing on up to `cores` cores, those that matter most first.
     pub fn all(door: Door, cores: u32) -> impl Iterator<Item = Action> {
         let spread = |share, wait| Action { share, wait, placement: Placement::Spread, grain: Grain::Coarse };
-        let of_teams = [
-            spread(Share::Members, Wait::Sleep),
-            spread(Share::Members, Wait::Yield),
-            Action { share: Share::Members, wait: Wait::Yield, ..Action::SERIAL },
-        ];
+        let of_teams = [spread(Share::Members, Wait::Sleep), spread(Share::Members, Wait::Yield)];
         let halved = (1..cores.max(1).ilog2() as u8).map(move |halvings| spread(Share::Free(halvings), Wait::Spin));
         let threaded = [spread(Share::Free(0), Wait::Spin), spread(Share::Cores, Wait::Sleep)];
         let teams = of_teams.into_iter().filter(move |_| door == Door::Region);
@@ -100,15 +96,20 @@ impl Action {
         [Action::SERIAL].into_iter().chain(threaded).chain(halved).chain(teams).chain(regrained)
     }
 
-    /// The settings that the actions come to for one launch, each once.
-    pub fn settings(door: Door, features: &Features) -> Vec<Setting> {
-        let mut settings = Vec::new();
-        for setting in Action::all(door, features.context().cores).map(|action| action.resolve(door, features)) {
-            if !settings.contains(&setting) {
-                settings.push(setting);
+    /// One action for each setting that a launch has.
+    pub fn distinct(door: Door, features: &Features) -> Vec<Action> {
+        let mut actions: Vec<Action> = Vec::new();
+        for action in Action::all(door, features.context().cores) {
+            if actions.iter().all(|other| other.resolve(door, features) != action.resolve(door, features)) {
+                actions.push(action);
             }
         }
-        settings
+        actions
+    }
+
+    /// The settings that the actions come to for one launch, each once.
+    pub fn settings(door: Door, features: &Features) -> Vec<Setting> {
+        Action::distinct(door, features).into_iter().map(|action| action.resolve(door, features)).collect()
     }
 }
 
