@@ -147,10 +147,22 @@ impl<'a> Lesson<'a> {
     pub fn part(&self, stage: Stage, keep: impl Fn(&'a Case) -> bool) -> Lesson<'a> {
         let kept = || self.examples.iter().filter(|example| keep(example.case));
         let total: f32 = kept().map(|example| example.weight).sum();
+        // A first launch may be the only one. Threads that it did not need lose a microsecond, and the reverse any time.
+        let risk = |action: Action, Example { case, features, .. }: &Example| {
+            let is_alone = action.resolve(self.door, features).config.threads == 1 && features.context().free > 1;
+            let work_ns = if stage == Stage::First && is_alone { case.features[Feature::WorkNs] } else { 0.0 };
+            1.0 + (work_ns / CROSSOVER_NS.1).sqrt()
+        };
         let restate = |example: &Example<'a>| Example {
             features: at_stage(example.features, stage),
             weight: example.weight / total,
-            ..example.clone()
+            losses: self
+                .actions
+                .iter()
+                .zip(&example.losses)
+                .map(|(&action, loss)| loss * risk(action, example))
+                .collect(),
+            case: example.case,
         };
         let (actions, app_slots) = (self.actions.clone(), self.app_slots.clone());
         Lesson { stage, actions, app_slots, examples: kept().map(restate).collect(), ..*self }

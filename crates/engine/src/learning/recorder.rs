@@ -165,8 +165,16 @@ mod tests {
     #[test]
     fn slices_follow_each_other_and_stop_growing() {
         let (reels, next_save, pid, has_open_schedules) = Default::default();
-        let recorder =
-            Recorder { directory: "".into(), mode: Mode::Exploring, turn: 3, began: 7, pid, reels, next_save, has_open_schedules };
+        let recorder = Recorder {
+            directory: "".into(),
+            mode: Mode::Exploring,
+            turn: 3,
+            began: 7,
+            pid,
+            reels,
+            next_save,
+            has_open_schedules,
+        };
         let mut slices: Vec<_> = (0..4_000).map(|step| recorder.slice(7 + (step << 18))).collect();
         slices.dedup_by_key(|slice| slice.index);
         assert!(slices.iter().zip(3..).all(|(slice, index)| slice.index == index));
