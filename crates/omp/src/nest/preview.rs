@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use trimtab_pool::undisturbed;
+use trimtab_pool::{keeping_errno, undisturbed};
 use trimtab_sense::code::{DryRun, Query};
 
 use crate::abi::routines::{omp_get_num_threads, omp_get_num_threads_, omp_get_thread_num, omp_get_thread_num_};
@@ -30,8 +30,8 @@ impl Preview {
     /// # Safety
     /// The program is about to run `body` on `data`.
     pub unsafe fn iterations(&mut self, body: usize, data: *mut c_void, members: u32) -> Option<u64> {
-        // SAFETY: passed on from the caller.
-        undisturbed(|| unsafe { self.dry_run(body).iterations(data as usize, members) })
+        // SAFETY: passed on from the caller. A dry run may allocate, but does no floating-point arithmetic.
+        keeping_errno(|| unsafe { self.dry_run(body).iterations(data as usize, members) })
     }
 
     /// How many of the last members would return from `body` without any effect, so that their threads can be left
