@@ -14,10 +14,8 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
     }
     let path = std::path::absolute(path)?;
     let directory = path.parent().and_then(|parent| fs::canonicalize(parent).ok()).filter(|parent| parent.is_dir());
-    Ok(directory
-        .zip(path.file_name())
-        .map(|(directory, name)| directory.join(name))
-        .context("there is no such directory")?)
+    let (directory, name) = directory.zip(path.file_name()).context("there is no such directory")?;
+    Ok(directory.join(name))
 }
 
 /// Replaces a file whole or not at all, with a private one. A pipe or a device is written as it is.

@@ -30,13 +30,18 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// A whole number with commas: `12,000`.
+pub fn digits(number: impl TryInto<u64>) -> String {
+    let mut digits = number.try_into().unwrap_or(u64::MAX).to_string();
+    (1..digits.len()).rev().skip(2).step_by(3).for_each(|at| digits.insert(at, ','));
+    digits
+}
+
 /// A count and its noun: `1 launch`, `12,000 launches`.
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
-    let mut digits = number.to_string();
-    (1..digits.len()).rev().skip(2).step_by(3).for_each(|at| digits.insert(at, ','));
-    let ending = match number {
-        1 => "",
+    let digits = digits(number);
+    let ending = match &*digits {
+        "1" => "",
         _ if noun.ends_with("ch") || noun.ends_with('s') => "es",
         _ => "s",
     };

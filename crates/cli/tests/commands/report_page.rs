@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use trimtab_space::model::{Action, Advice, Door, Feature, Known, Model, Objective, Rule, Stage, Tree};
 use trimtab_space::record::{ProcessRecord, RegionRecord, Seen, Span, Timeline};
 
 use crate::report::{process, region};
@@ -24,19 +25,19 @@ fn with_nothing_to_show_it_names_the_commands_and_makes_no_state() {
 fn a_run_shows_its_load_and_its_crossover() {
     let sandbox = Sandbox::new();
     save_run(&sandbox, &[rank(0, vec![RegionRecord { sizes: sizes(), ..region(16, 2.0) }])]);
-    let load = "Other work took part of the 4 usable cores for 25% of the sampled time.";
+    let load = "Some of the 4 usable cores were taken for 25% of the sampled time.";
     assert_says(&page(&sandbox, ""), &[load, "Threads paid above about 200 iterations", "more than about 2.00 µs"]);
 }
 
 #[test]
 fn a_recorded_loop_shows_its_crossover_without_a_run() {
     let sandbox = Sandbox::new();
-    save_recording(&sandbox, "older", "older.rs:1:1");
+    save_recording(&sandbox, "superseded", "superseded.rs:1:1");
     let recording = save_recording(&sandbox, "heat", "src/heat.rs:12:5");
     fs::write(recording.dir.join("2.tsv"), "nonsense").unwrap();
     let text = page(&sandbox, "");
     assert_says(&text, &["<h3>heat.rs:12:5", "Threads paid above about 200 iterations", "Damaged recordings"]);
-    assert!(!text.contains("older"));
+    assert!(text.contains("<h1>heat</h1>") && !text.contains("superseded"));
 }
 
 #[test]
@@ -87,4 +88,26 @@ fn a_large_run_and_a_large_study_give_a_small_page() {
     let text = page(&sandbox, "");
     assert_says(&text, &["3,000 parallel regions", "2,900 further regions", "of the 40 processes", "2,000 configs"]);
     assert!(text.len() < 250_000, "{} bytes", text.len());
+}
+
+#[test]
+fn a_large_model_is_drawn_in_part() {
+    let sandbox = Sandbox::new();
+    let leaf = || Tree::of(Advice { action: Action::SERIAL, confidence: 0.5, cases: 2 });
+    let tree = (0..40).fold(leaf(), |above, step| Tree::split(Feature::Iterations as u8, step as f32, leaf(), above));
+    let rules = vec![Rule { door: Door::Loop, stage: Stage::Timed, covers: Vec::new(), tree }];
+    let known = vec![Known { name: "site".into(), sites: Vec::new(), likeness: Vec::new(), rules }; 300];
+    fs::write(sandbox.path("large"), Model { known, ..Model::empty(Objective::Time, 2) }.to_string()).unwrap();
+    let text = sandbox.output("TRIMTAB_MODEL=large $T report --html -");
+    assert_says(&text, &["rules for 300 recorded sites", "more questions, not drawn", "The rest of this model"]);
+    assert!(text.len() < 300_000, "{} bytes", text.len());
+    assert_says(&sandbox.output("TRIMTAB_MODEL=none $T report --html -"), &["no model is in use"]);
+}
+
+#[test]
+fn an_imported_cost_is_given_no_unit() {
+    let sandbox = Sandbox::new();
+    fs::write(sandbox.path("kernel.csv"), "block size,time\n32,2.5\n64,1.25\n").unwrap();
+    sandbox.output("$T history import kernel.csv");
+    assert_says(&page(&sandbox, ""), &["is block size=64, at 1.250.", "Effect of block size", "no Pareto front"]);
 }

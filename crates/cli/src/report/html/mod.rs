@@ -68,17 +68,18 @@ pub fn render(home: &Home, run: Option<&LastRun>, study: Option<i64>, all: bool)
         search => search,
     };
     let sources = Sources { home, run, search, all };
-    let (mut shown, mut missing) = (Vec::new(), Vec::new());
+    let (mut shown, mut missing, mut programs) = (Vec::new(), Vec::new(), Vec::new());
     for &(id, title, build) in SECTIONS {
         match build(&sources) {
-            Ok(section) => shown.push(context! { id, title, ..Value::from_serialize(section) }),
+            Ok(mut section) => {
+                section.programs.retain(|program| !programs.contains(program));
+                programs.append(&mut section.programs);
+                shown.push(context! { id, title, ..Value::from_serialize(section) });
+            }
             Err(absence) => missing.push(context! { id, title, ..Value::from_serialize(absence) }),
         }
     }
-    let tuned = sources.search.iter().flatten().map(|search| search.program());
-    let mut subjects: Vec<_> = run.map(|run| super::wording::command(&run.summary)).into_iter().chain(tuned).collect();
-    subjects.dedup();
-    let subject = shortened(&subjects.join(" and "), LONGEST_NAME);
+    let subject = shortened(&programs.join(" and "), LONGEST_NAME);
 
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);

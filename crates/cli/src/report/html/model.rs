@@ -51,7 +51,7 @@ pub fn section(sources: &Sources) -> Result<Section, Missing> {
             "The built-in model is in use. `trimtab record -- CMD` and `trimtab train` make one of your own.".into()
         }
     };
-    Ok(Section { gist, blocks })
+    Ok(Section { programs: Vec::new(), gist, blocks })
 }
 
 struct Painter<'a> {

@@ -10,6 +10,8 @@ pub const LONGEST_NAME: usize = 160;
 
 #[derive(Serialize)]
 pub struct Section {
+    /// The programs that it is about, for the title.
+    pub programs: Vec<String>,
     /// What it comes to, for the summary.
     pub gist: String,
     pub blocks: Vec<Block>,

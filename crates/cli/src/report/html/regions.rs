@@ -7,7 +7,7 @@ use super::{Sources, moment};
 use crate::report::regions::Region;
 use crate::report::summary::Summary;
 use crate::report::wording;
-use crate::words::{count, percent, shortened, time};
+use crate::words::{count, digits, percent, shortened, time};
 
 /// How many regions are in sight, and how many are on the page.
 const OPEN: usize = 10;
@@ -34,7 +34,7 @@ pub fn section(sources: &Sources) -> Result<Section, Missing> {
     for (title, sentences) in wording::remarks(summary).into_iter().filter(|(_, sentences)| !sentences.is_empty()) {
         blocks.push(Block::Notes(title.into(), cut(sentences, if sources.all { usize::MAX } else { MOST_NOTES })));
     }
-    Ok(Section { gist, blocks })
+    Ok(Section { programs: vec![wording::command(summary).into()], gist, blocks })
 }
 
 /// Returns the gist.
@@ -49,8 +49,8 @@ fn add_regions(blocks: &mut Vec<Block>, summary: &Summary, all: bool) -> String 
     let summed = if summary.processes.len() > 1 { ", summed over processes" } else { "" };
     blocks.push(Block::Tiles(vec![
         (time(total), format!("in parallel regions{summed}")),
-        tile(count(regions.len(), "region")),
-        tile(count(launches, "launch")),
+        (digits(regions.len()), "regions".into()),
+        (digits(launches), "launches".into()),
         (alone.clone(), "of launches on one thread".into()),
     ]));
 
@@ -84,11 +84,6 @@ fn add_regions(blocks: &mut Vec<Block>, summary: &Summary, all: bool) -> String 
         percent(regions[0].seconds / total.max(f64::MIN_POSITIVE)),
         count(launches, "launch"),
     )
-}
-
-/// Parts a count from its noun.
-fn tile(counted: String) -> (String, String) {
-    counted.split_once(' ').map(|(number, noun)| (number.into(), noun.into())).unwrap_or_default()
 }
 
 fn bar(region: &Region, total: f64, axis: &Axis, palette: &Palette, all: bool) -> Bar {

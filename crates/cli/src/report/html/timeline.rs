@@ -76,17 +76,18 @@ pub fn section(sources: &Sources) -> Result<Section, Missing> {
         };
         blocks.extend(frame.lanes(&title, &columns, spread));
     }
-    Ok(Section { gist: gist(&columns), blocks })
+    Ok(Section { programs: Vec::new(), gist: gist(&columns), blocks })
 }
 
 fn gist(columns: &[Column]) -> String {
     let loads: Vec<_> = columns.iter().filter_map(Column::load).collect();
     let mean = |of: fn(&(f64, f64)) -> f64| loads.iter().map(of).sum::<f64>() / loads.len() as f64;
-    let cores = count(mean(|load| load.0).round() as u64, "usable core");
+    let cores = mean(|load| load.0).round() as u64;
     match mean(|(cores, free)| f64::from(cores - free >= 0.5)) {
         _ if loads.is_empty() => "The load was not sensed.".into(),
-        0.0 => format!("Other work left the {cores} free throughout."),
-        busy => format!("Other work took part of the {cores} for {} of the sampled time.", percent(busy)),
+        0.0 if cores <= 1 => "There was only one usable core.".into(),
+        0.0 => format!("All {cores} usable cores were free whenever the load was sensed."),
+        busy => format!("Some of the {cores} usable cores were taken for {} of the sampled time.", percent(busy)),
     }
 }
 
@@ -106,11 +107,11 @@ impl Frame {
             corners.extend([(corners[corners.len() - 1].0, 0.0), (corners[0].0, 0.0)]);
             corners
         });
-        plot.path(Key::new("free of other work", Colour::Grey, Swatch::Area), free);
+        plot.path(Key::new("free", Colour::Grey, Swatch::Area), free);
         let usable = runs().map(|run| self.steps(run.iter().map(|&(at, (cores, _))| (at, cores))));
         plot.path(Key::new("usable", Colour::Ink, Swatch::Dashes), usable);
-        let caption = "One core always counts as free. The load is not sensed while no team starts or meets at a \
-                       barrier, which leaves gaps.";
+        let caption = "Other work and quotas take cores, though one always counts as free. The load is not sensed \
+                       while no team starts or meets at a barrier, which leaves gaps.";
         plot.figure("Load", caption)
     }
 

@@ -12,6 +12,7 @@ use super::axis::{Axis, Unit};
 use super::palette::{PARALLEL, SERIAL};
 use super::parts::{Block, Colour, Figure, Key, Missing, Section, Swatch};
 use super::plot::Plot;
+use crate::report::regions::distinct;
 use crate::report::wording;
 use crate::words::{count, time};
 use crossover::Verdict;
@@ -22,7 +23,8 @@ const MOST_SITES: usize = 6;
 const MOST_SKIPPED: usize = 8;
 
 pub fn section(sources: &Sources) -> Result<Section, Missing> {
-    let (recorded, mut skipped) = measured::of_recordings(&recordings(sources));
+    let recordings = recordings(sources);
+    let (recorded, mut skipped) = measured::of_recordings(&recordings);
     // Recordings come first, since they try every way at every size.
     let mut situations: Vec<_> = recorded.into_iter().collect();
     situations.sort_by_key(|(name, _)| !name.ends_with("idle cores"));
@@ -57,7 +59,8 @@ pub fn section(sources: &Sources) -> Result<Section, Missing> {
     skipped.truncate(MOST_SKIPPED);
     blocks.extend((!skipped.is_empty()).then(|| Block::Notes("Damaged recordings".into(), skipped)));
     let unknown = || "No size was timed both on one thread and on several, so no crossover is known.".into();
-    Ok(Section { gist: gists.into_iter().next().unwrap_or_else(unknown), blocks })
+    let programs = distinct(recordings.into_iter().map(|recording| recording.about.program));
+    Ok(Section { programs, gist: gists.into_iter().next().unwrap_or_else(unknown), blocks })
 }
 
 /// Those of the last run's program, and of one that was recorded since: a Rust program leaves nothing else.

@@ -10,7 +10,7 @@ use search::Tried;
 
 use super::parts::{Block, LONGEST_NAME, Missing, Section, Table};
 use super::{Sources, moment};
-use crate::words::{count, shortened};
+use crate::words::{count, digits, shortened};
 
 pub fn section(sources: &Sources) -> Result<Section, Missing> {
     let search = match &sources.search {
@@ -33,7 +33,7 @@ pub fn section(sources: &Sources) -> Result<Section, Missing> {
     let mut gist = format!("The search of {program} tried {extent}. ");
     let Some((best, costs)) = search.best().and_then(|best| Some((best, best.costs()?))) else {
         blocks.push(Block::Text("No config finished on every input, so there is nothing to draw.".into()));
-        return Ok(Section { gist: gist + "None finished.", blocks });
+        return Ok(Section { programs: vec![program], gist: gist + "None finished.", blocks });
     };
 
     let mut tiles = vec![(aim.amount(costs[0]), format!("best, by {}", aim.name))];
@@ -44,7 +44,7 @@ pub fn section(sources: &Sources) -> Result<Section, Missing> {
     }
     gist += ".";
     let finished = search.finished().count();
-    tiles.push((finished.to_string(), format!("of {} finished", count(search.tried.len(), "config"))));
+    tiles.push((digits(finished), format!("of {} finished", count(search.tried.len(), "config"))));
     let ranked = search.ranking.iter().map(|&index| &search.tried[index]);
     let caution = "Costs are plain means of the stored runs, and configs that were measured again rank first. \
                    `trimtab tune` also corrects for drift, and tests whether a gain is more than noise.";
@@ -56,7 +56,7 @@ pub fn section(sources: &Sources) -> Result<Section, Missing> {
     ]);
     gist.extend(effects::add(&mut blocks, search));
     gist.extend(front::add(&mut blocks, search));
-    Ok(Section { gist, blocks })
+    Ok(Section { programs: vec![program], gist, blocks })
 }
 
 fn table<'a>(search: &Search, title: String, configs: impl Iterator<Item = &'a Tried>) -> Block {
