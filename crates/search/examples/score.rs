@@ -12,6 +12,7 @@ use trimtab_search::{Ask, Method, Past, Setup};
 use trimtab_space::params::{Config, Domain, Outcome, Parameter, Space, Value};
 
 const MARKS: [usize; 4] = [25, 50, 100, 200];
+const BUDGET: usize = MARKS[MARKS.len() - 1];
 /// This many repeated or excluded configs end a run.
 const MOST_FREE: usize = 1000;
 
@@ -30,9 +31,6 @@ struct Options {
     /// The search to score
     #[arg(long, default_value = "model")]
     method: Method,
-    /// The evaluations that a run gets
-    #[arg(long, default_value_t = 200)]
-    budget: usize,
     /// Give each search the other tables that have the same columns as its history
     #[arg(long)]
     history: Option<History>,
@@ -110,7 +108,7 @@ impl Table {
         let mut search =
             options.method.start(Setup { space: self.space.clone(), seed, objectives: 1, start: None, history });
         let (mut trials, mut seen, mut free) = (Past::new(), HashSet::new(), 0);
-        while trials.len() < options.budget && free < MOST_FREE {
+        while trials.len() < BUDGET && free < MOST_FREE {
             let Ask::Try(config) = search.ask() else { break };
             let row = self.row_of.get(&config);
             let outcome = row.map_or(&Outcome::Excluded, |&row| &self.rows[row].1);
@@ -150,7 +148,7 @@ fn score(table: &Table, tables: &[Table], options: &Options, searched: &mut Hash
         for (fraction, mark) in fractions.iter_mut().zip(MARKS) {
             *fraction += table.best / times().take(mark).fold(f64::INFINITY, f64::min) / options.seeds as f64;
         }
-        evaluations.push(times().position(|time| time <= 1.05 * table.best).unwrap_or(options.budget) + 1);
+        evaluations.push(times().position(|time| time <= 1.05 * table.best).unwrap_or(BUDGET) + 1);
         capped += usize::from(is_capped);
     }
     evaluations.sort_unstable();

@@ -8,7 +8,7 @@ mod importance;
 mod individual;
 mod ledger;
 mod method;
-pub mod model;
+mod model;
 mod nelder_mead;
 mod pareto;
 mod probabilistic;

@@ -30,9 +30,8 @@ impl Sampler {
         let rest = self.rest.as_mut()?;
         let (space, is_new) = (&self.space, |config: &Config| !is_seen(config));
         let even = |rng: &mut _| space.config_of(&values_near(space, &Config::new(), rng));
-        let shuffled = |seed| found(space.walk(Order::Shuffled { seed }).advance(&mut { SHUFFLED_STEPS }));
         let config = ((0..EVEN_DRAWS).find_map(|_| even(rng).filter(is_new)))
-            .or_else(|| (0..SHUFFLED_WALKS).find_map(|_| shuffled(rng.random()).filter(is_new)))
+            .or_else(|| (0..SHUFFLED_WALKS).find_map(|_| anywhere(space, SHUFFLED_STEPS, rng).filter(is_new)))
             .or_else(|| (0..NUDGES).find_map(|_| nudged(space, self.found.choose(rng)?, rng).filter(is_new)))
             .or_else(|| Some(space.example().clone()).filter(is_new))
             .or_else(|| found(next_unseen(rest, &is_seen)));
@@ -42,6 +41,11 @@ impl Sampler {
         }
         config
     }
+}
+
+/// The first allowed config of a new walk, which lies anywhere in the space, if it comes within so many steps.
+pub(crate) fn anywhere(space: &Space, mut steps: u64, rng: &mut impl Rng) -> Option<Config> {
+    found(space.walk(Order::Shuffled { seed: rng.random() }).advance(&mut steps))
 }
 
 /// Walks past the configs that have been seen.

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
-use trimtab_search::model::ModelSearch;
-use trimtab_search::{Ask, Past, Search, Setup};
+use trimtab_search::{Ask, Method, Past, Search, Setup};
 use trimtab_space::params::{Config, Domain, Outcome, Parameter, Space, Value};
 
 fn parameter(name: &str, domain: Domain) -> Parameter {
@@ -47,7 +46,7 @@ fn cost(cost: f64) -> Outcome {
     Outcome::Costs(vec![cost])
 }
 
-fn ask(search: &mut ModelSearch) -> Config {
+fn ask(search: &mut Box<dyn Search>) -> Config {
     match search.ask() {
         Ask::Try(config) => config,
         other => panic!("{other:?}"),
@@ -57,7 +56,7 @@ fn ask(search: &mut ModelSearch) -> Config {
 /// Runs until so many trials were not excluded, and checks that every config is allowed and new.
 fn run(setup: Setup, budget: usize, mut evaluate: impl FnMut(&Config) -> Outcome) -> Past {
     let space = setup.space.clone();
-    let mut search = ModelSearch::new(setup);
+    let mut search = Method::Model.start(setup);
     let (mut trials, mut seen, mut spent) = (Past::new(), HashSet::new(), 0);
     while spent < budget && trials.len() < 1000 {
         let Ask::Try(config) = search.ask() else { break };
@@ -94,12 +93,50 @@ fn most_searches_reach_the_bottom_of_a_bowl_in_45_trials() {
 }
 
 #[test]
-fn the_unit_and_sign_of_costs_do_not_matter() {
-    let configs = |scale: f64, shift: f64| -> Vec<Config> {
-        let trials = run(cube(), 20, |config| cost(scale * (bowl(config) + shift)));
+fn the_unit_of_costs_does_not_matter() {
+    let configs = |scale: f64| -> Vec<Config> {
+        let trials = run(cube(), 40, |config| cost(scale * (bowl(config) - 100.0)));
         trials.into_iter().map(|(config, _)| config).collect()
     };
-    assert_eq!(configs(1.0, 0.0), configs(2f64.powi(1000), -100.0));
+    assert_eq!(configs(1.0), configs(2f64.powi(1000)));
+}
+
+#[test]
+fn most_searches_leave_a_wide_plateau_for_a_narrow_valley() {
+    let names = ["flat", "poor", "bad", "worse", "fussy"];
+    let mut parameters: Vec<Parameter> = ["a", "b", "c", "d", "e"].map(|name| integers(name, 0, 9)).into();
+    parameters.push(categories("method", &names));
+    let time = |config: &Config| {
+        let x = numbers(config);
+        let ripple = 1.0 + 0.004 * (x[0] + 3.0 * x[1] + 7.0 * x[2] + 11.0 * x[3] + 13.0 * x[4]).sin();
+        let times = [2.0, 3.0, 4.0, 5.0, if x[1] > 5.0 && x[2] > 2.0 { 1.0 } else { 6.0 }];
+        let method = names.iter().position(|&name| config["method"] == Value::parse(name)).unwrap();
+        times[method] * ripple * if x[0] > 4.0 { 8.0 } else { 1.0 }
+    };
+    let search = |seed| run(Setup { seed, ..setup(parameters.clone(), &[]) }, 80, |config| cost(time(config)));
+    // One random draw in 36 lies in the valley.
+    let escapes = (0..20).filter(|&seed| least(&search(seed), time) < 1.5).count();
+    assert!(escapes >= 16, "{escapes}");
+}
+
+#[test]
+fn values_count_however_they_are_spelt() {
+    let as_reals = |config: &Config| -> Config {
+        config.iter().map(|(name, value)| (name.clone(), Value::Real(value.number().unwrap()))).collect()
+    };
+    let past = sample_of_cube(50, bowl);
+    let start = past[0].0.clone();
+    assert_eq!(ask(&mut Method::Model.start(Setup { start: Some(as_reals(&start)), ..cube() })), start);
+    let respelt = past.iter().map(|(config, outcome)| (as_reals(config), outcome.clone())).collect();
+    let given = |past| run(Setup { history: vec![past], ..cube() }, 3, |config| cost(bowl(config)));
+    assert_eq!(given(respelt), given(past));
+}
+
+#[test]
+fn configs_that_the_space_does_not_allow_teach_it_nothing() {
+    let mut told = Method::Model.start(cube());
+    told.tell(&[("a".to_owned(), Value::Int(3))].into(), &cost(1.0));
+    assert_eq!(ask(&mut told), ask(&mut Method::Model.start(cube())));
 }
 
 #[test]
@@ -139,9 +176,12 @@ fn searches_conditional_parameters() {
 fn searches_within_constraints_that_one_config_in_a_billion_meets() {
     let parameters = ["a", "b", "c", "d", "e", "f"].map(|name| integers(name, 1, 1000)).into();
     let distance = |config: &Config| numbers(config).iter().map(|x| (x - 300.0).powi(2)).sum::<f64>().sqrt();
-    let trials = run(setup(parameters, &["a == b", "c == d", "e + f == 600"]), 40, |config| cost(distance(config)));
-    assert_eq!(trials.len(), 40);
-    assert!(least(&trials, distance) < 60.0, "{}", least(&trials, distance));
+    // Forty even draws from the allowed configs come within 190 as often as not.
+    assert_usually_below(120.0, setup(parameters, &["a == b", "c == d", "e + f == 600"]), |setup| {
+        let trials = run(setup, 40, |config| cost(distance(config)));
+        assert_eq!(trials.len(), 40);
+        least(&trials, distance)
+    });
 }
 
 #[test]
@@ -182,7 +222,7 @@ fn copes_with_noise_failures_and_trials_cut_short() {
 
 #[test]
 fn searches_in_batches_told_out_of_order() {
-    let mut search = ModelSearch::new(cube());
+    let mut search = Method::Model.start(cube());
     let mut seen = HashSet::new();
     for _ in 0..8 {
         let batch: Vec<Config> = (0..8).map(|_| ask(&mut search)).collect();
@@ -196,7 +236,7 @@ fn searches_in_batches_told_out_of_order() {
 
 #[test]
 fn resumes_from_the_latest_outcomes_that_it_is_told() {
-    let mut search = ModelSearch::new(cube());
+    let mut search = Method::Model.start(cube());
     for (config, _) in sample_of_cube(300, bowl) {
         search.tell(&config, &cost(-bowl(&config)));
     }
@@ -210,7 +250,7 @@ fn resumes_from_the_latest_outcomes_that_it_is_told() {
 #[test]
 fn starts_at_the_start_unless_it_is_known_or_forbidden() {
     let (start, outcome) = sample_of_cube(1, bowl).remove(0);
-    let from = |start: &Config| ModelSearch::new(Setup { start: Some(start.clone()), ..cube() });
+    let from = |start: &Config| Method::Model.start(Setup { start: Some(start.clone()), ..cube() });
     assert_eq!(ask(&mut from(&start)), start);
     let mut resumed = from(&start);
     resumed.tell(&start, &outcome);

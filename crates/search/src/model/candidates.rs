@@ -9,14 +9,14 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use super::axis::INACTIVE;
 use super::exclusions::Exclusions;
 use super::grid::{Grid, Point};
-use super::untried::anywhere;
+use crate::sampler::anywhere;
 
 /// A pool holds no point twice, and none that was tried or that the space forbids.
 pub struct Pool<'a> {
     grid: &'a Grid,
-    exclusions: &'a Exclusions,
+    pub exclusions: &'a Exclusions,
     tried: &'a HashSet<Point>,
-    rng: &'a mut SmallRng,
+    pub rng: &'a mut SmallRng,
     offered: HashSet<Point>,
     fresh: Vec<(Point, Vec<f32>)>,
 }
@@ -32,7 +32,7 @@ impl<'a> Pool<'a> {
     }
 
     /// False if the point breaks a stated constraint.
-    pub fn add(&mut self, point: Point) -> bool {
+    fn add(&mut self, point: Point) -> bool {
         let Some(point) = self.grid.settle(point, self.rng) else { return false };
         if !self.tried.contains(&point) && self.offered.insert(point.clone()) {
             let features = self.grid.describe(&point);
@@ -65,6 +65,19 @@ impl<'a> Pool<'a> {
         }
     }
 
+    /// Adds the usual mixture: points near the `best`, which come best first, the `proposed` ones, and random ones.
+    pub fn add_near_and_far(&mut self, best: &[&Point], proposed: impl Iterator<Item = Point>) {
+        if let Some(best) = best.first() {
+            self.add_neighbours(best, 64);
+        }
+        for point in proposed {
+            self.add(point);
+        }
+        self.add_offspring(best, 64);
+        self.add_exchanges(&best[..best.len().min(3)], 16);
+        self.add_random(48);
+    }
+
     pub fn add_random(&mut self, count: usize) {
         let before = self.fresh.len();
         for _ in 0..count {
@@ -80,14 +93,14 @@ impl<'a> Pool<'a> {
         }
         // Draws seldom meet tight constraints, which a walk meets one parameter at a time.
         for _ in self.fresh.len() - before..count.div_ceil(8) {
-            if let Some(point) = anywhere(self.grid, 400, self.rng) {
+            if let Some(point) = anywhere(&self.grid.space, 400, self.rng).and_then(|it| self.grid.point_of(&it)) {
                 self.add(point);
             }
         }
     }
 
     /// Adds up to `count` points that differ from `centre` in one parameter.
-    pub fn add_neighbours(&mut self, centre: &Point, count: usize) {
+    fn add_neighbours(&mut self, centre: &Point, count: usize) {
         let mut moves = Vec::new();
         for (index, axis) in self.grid.axes.iter().enumerate().filter(|&(index, _)| centre[index] != INACTIVE) {
             match axis.few().filter(|&values| values <= 20) {

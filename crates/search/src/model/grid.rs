@@ -1,7 +1,7 @@
 //! A space's configs as points: one code for each parameter.
 
 use rand::rngs::SmallRng;
-use trimtab_space::params::{Config, Space, Value};
+use trimtab_space::params::{Config, Parameter, Space, Value};
 
 use super::axis::{Axis, Feature, INACTIVE};
 
@@ -25,10 +25,13 @@ impl Grid {
         Grid { space, axes, features, has_conditions }
     }
 
-    /// `None` if a value lies outside its domain. Names that the space lacks are passed over.
+    /// `None` if a value lies outside its domain, however it is spelt. Names that the space lacks are passed over.
     pub fn point_of(&self, config: &Config) -> Option<Point> {
-        let values = self.space.parameters().iter().map(|parameter| config.get(&parameter.name));
-        self.axes.iter().zip(values).map(|(axis, value)| value.map_or(Some(INACTIVE), |v| axis.code_of(v))).collect()
+        let code = |(parameter, axis): (&Parameter, &Axis)| match config.get(&parameter.name) {
+            Some(value) => axis.code_of(value).or_else(|| axis.code_of(&parameter.domain.own(value)?)),
+            None => Some(INACTIVE),
+        };
+        self.space.parameters().iter().zip(&self.axes).map(code).collect()
     }
 
     pub fn config_of(&self, point: &[u64]) -> Config {

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
+use smartcore::ensemble::extra_trees_regressor::{ExtraTreesRegressor, ExtraTreesRegressorParameters};
+use smartcore::linalg::basic::matrix::DenseMatrix;
 use trimtab_space::params::Outcome;
 
-use super::forest::{Forest, Sample};
 use super::grid::{Grid, Point};
 use super::targets::targets;
 use crate::Past;
@@ -15,13 +17,22 @@ use crate::Past;
 const MOST_PASTS: usize = 12;
 /// A forest is fitted to at most this many trials.
 const MOST_SAMPLES: usize = 2000;
+const TREES: usize = 16;
+const DEEPEST: u16 = 24;
 /// This many of each search's best points are put forward.
 const FAVOURITES: usize = 48;
+
+/// A point, its features, and its target in each earlier search: as measured, or else as predicted.
+pub struct Described {
+    pub point: Point,
+    pub features: Vec<f32>,
+    pub opinions: Vec<f32>,
+}
 
 /// One earlier search.
 struct Witness {
     measured: HashMap<Point, f32>,
-    forest: Forest,
+    forest: ExtraTreesRegressor<f32, f32, DenseMatrix<f32>, Vec<f32>>,
 }
 
 pub struct History {
@@ -40,8 +51,8 @@ impl History {
         let mut history = History { witnesses, favourites: Vec::new() };
 
         let best = |count| pasts.iter().flat_map(move |past| past.iter().take(count)).map(|(point, _)| point);
-        let mut agreed: Vec<(f32, &Point)> =
-            best(8 * FAVOURITES).map(|point| (history.opinions(point, &grid.describe(point)).sum(), point)).collect();
+        let good = history.describe(best(8 * FAVOURITES).map(|it| (it.clone(), grid.describe(it))), pasts.len());
+        let mut agreed: Vec<(f32, &Point)> = good.iter().map(|it| (it.opinions.iter().sum(), &it.point)).collect();
         agreed.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1)));
         agreed.dedup();
         let agreed = agreed.into_iter().take(2 * FAVOURITES).map(|(_, point)| point);
@@ -53,9 +64,18 @@ impl History {
         self.witnesses.len()
     }
 
-    /// The target of a point in each earlier search: as measured, or else as predicted.
-    pub fn opinions(&self, point: &Point, row: &[f32]) -> impl Iterator<Item = f32> {
-        self.witnesses.iter().map(move |w| w.measured.get(point).copied().unwrap_or_else(|| w.forest.predict(row)))
+    /// Adds the opinions of the first `pasts` earlier searches to points and their features.
+    pub fn describe(&self, points: impl IntoIterator<Item = (Point, Vec<f32>)>, pasts: usize) -> Vec<Described> {
+        let plain = |(point, features)| Described { point, features, opinions: Vec::with_capacity(pasts) };
+        let mut points: Vec<Described> = points.into_iter().map(plain).collect();
+        for witness in &self.witnesses[..pasts] {
+            let unmeasured = points.iter().filter(|it| !witness.measured.contains_key(&it.point));
+            let mut guesses = witness.guess(&unmeasured.map(|it| it.features.as_slice()).collect::<Vec<_>>());
+            for it in &mut points {
+                it.opinions.extend(witness.measured.get(&it.point).copied().or_else(|| guesses.next()));
+            }
+        }
+        points
     }
 }
 
@@ -82,8 +102,23 @@ impl Witness {
             chosen[MOST_SAMPLES / 4..].shuffle(rng);
             chosen.truncate(MOST_SAMPLES);
         }
-        let rows: Vec<Vec<f32>> = chosen.iter().map(|(point, _)| grid.describe(point)).collect();
-        let mut samples: Vec<Sample> = rows.iter().zip(chosen).map(|(row, trial)| (row.as_slice(), trial.1)).collect();
-        Witness { measured: ranked.iter().cloned().collect(), forest: Forest::fit(&mut samples, rng) }
+        let (rows, targets): (Vec<Vec<f32>>, Vec<f32>) =
+            chosen.into_iter().map(|(point, target)| (grid.describe(point), *target)).unzip();
+        let settings = ExtraTreesRegressorParameters::default()
+            .with_n_trees(TREES)
+            .with_max_depth(DEEPEST)
+            .with_min_samples_split(3)
+            .with_m(grid.features.len())
+            .with_seed(rng.random());
+        let forest = (DenseMatrix::from_2d_vec(&rows)
+            .and_then(|rows| ExtraTreesRegressor::fit(&rows, &targets, settings)))
+        .expect("a search has trials, and a space has features");
+        Witness { measured: ranked.iter().cloned().collect(), forest }
+    }
+
+    /// The forest's target for each row of features.
+    fn guess(&self, rows: &[&[f32]]) -> impl Iterator<Item = f32> + use<> {
+        let predict = || DenseMatrix::from_2d_array(rows).and_then(|rows| self.forest.predict(&rows));
+        if rows.is_empty() { Vec::new() } else { predict().expect("the rows are alike in length") }.into_iter()
     }
 }

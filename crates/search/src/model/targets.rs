@@ -28,19 +28,23 @@ pub fn standardised(targets: Vec<f64>) -> Vec<f64> {
     targets.iter().map(|target| if deviation > 1e-12 { (target - mean) / deviation } else { 0.0 }).collect()
 }
 
+/// One of an outcome's costs, if it was measured to the end.
+pub fn measured(outcome: &Outcome, objective: usize) -> Option<f64> {
+    match outcome {
+        Outcome::Costs(costs) => costs.get(objective).copied().filter(|cost| cost.is_finite()),
+        _ => None,
+    }
+}
+
 /// From 0 for the best to 1 for the worst or a failure, by rank. Bad ranks are squeezed together, so that the model
 /// spends itself on what tells the good ones apart.
 fn badness(outcomes: &[&Outcome], objective: usize) -> Vec<f64> {
-    let measured = |outcome: &Outcome| match outcome {
-        Outcome::Costs(costs) => costs.get(objective).copied().filter(|cost| cost.is_finite()),
-        _ => None,
-    };
-    let mut known: Vec<f64> = outcomes.iter().filter_map(|outcome| measured(outcome)).collect();
+    let mut known: Vec<f64> = outcomes.iter().filter_map(|outcome| measured(outcome, objective)).collect();
     known.sort_by(f64::total_cmp);
     let rank = |outcome: &Outcome| match outcome {
         // A trial that was cut short is taken to be typical of those that went beyond its bound.
         Outcome::AtLeast(bound) if objective == 0 => (known.partition_point(|cost| cost <= bound) + known.len()) / 2,
-        _ => measured(outcome).map_or(known.len(), |own| known.partition_point(|&cost| cost < own)),
+        _ => measured(outcome, objective).map_or(known.len(), |own| known.partition_point(|&cost| cost < own)),
     };
     let count = known.len().max(1) as f64;
     let elite = (ELITE * count).min(LARGEST_ELITE);

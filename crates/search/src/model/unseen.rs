@@ -37,6 +37,10 @@ impl Unseen {
         self.0.retain(|wanted| point[wanted.axis] != wanted.code);
     }
 
+    pub fn wants_any(&self) -> bool {
+        self.0.iter().any(|wanted| wanted.attempts < ATTEMPTS)
+    }
+
     /// An untried copy of one of `parents` with a value that no trial has had and no pending ask has.
     pub fn propose(
         &mut self,
