@@ -12,8 +12,9 @@ import json
 import subprocess
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any, NotRequired, TypedDict
 
 import numpy as np
@@ -172,6 +173,11 @@ def summary(scores: list[Score]) -> tuple[str, str]:
     return f"{accuracy:.3f}", f"{seconds * 1000:.0f}"
 
 
+def agreement(pairs: Iterable[tuple[Score, Score]]) -> str:
+    correlations = [np.corrcoef(a["importance"], b["importance"])[0, 1] for a, b in pairs]
+    return f"{np.mean(correlations):.2f}" if correlations else ""
+
+
 def main() -> None:
     learners = [*REFERENCES, "ensemble", "reduce"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -184,8 +190,8 @@ def main() -> None:
     # Constant columns divide by zero, and the references warn of their iteration limits.
     warnings.simplefilter("ignore")
 
-    print("| Learner | Table | Accuracy | Reference | CPU ms | Reference | Importances' correlation | Columns kept |")
-    print("| --- " * 8 + "|")
+    print("| Learner | Table | Accuracy | Reference | CPU ms | Reference | Agreement | Reference | Columns kept |")
+    print("| --- " * 9 + "|")
     for learner in arguments.learners:
         for name in arguments.tables:
             table, ours, theirs = TABLES[name](), list[Score](), list[Score]()
@@ -197,11 +203,9 @@ def main() -> None:
                 if learner in REFERENCES and not arguments.alone:
                     theirs.append(reference_score(learner, training, test, seed))
             (accuracy, ms), (their_accuracy, their_ms) = summary(ours), summary(theirs) if theirs else ("", "")
-            pairs = zip(ours, theirs, strict=False)
-            correlations = [np.corrcoef(a["importance"], b["importance"])[0, 1] for a, b in pairs]
-            agreement = f"{np.mean(correlations):.2f}" if theirs else ""
+            agreements = agreement(zip(ours, theirs, strict=False)), agreement(combinations(theirs, 2))
             kept = ", ".join(str(len(score["kept"])) for score in ours if "kept" in score)
-            cells = [learner, name, accuracy, their_accuracy, ms, their_ms, agreement, kept]
+            cells = [learner, name, accuracy, their_accuracy, ms, their_ms, *agreements, kept]
             print("|", " | ".join(cells), "|", flush=True)
 
 
