@@ -1,6 +1,7 @@
 //! `trimtab train`: makes a model from recordings, or scores one on them.
 
 pub mod inputs;
+mod table;
 mod text;
 
 use std::fs::Permissions;
@@ -43,6 +44,8 @@ pub struct TrainArgs {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    profiles: table::TableArgs,
 }
 
 /// Takes the word of one of `all`.
@@ -56,6 +59,9 @@ pub fn one_of<T: Copy + Send + Sync>(
 
 /// Does what the arguments ask.
 pub fn train(arguments: &TrainArgs) -> anyhow::Result<i32> {
+    if let Some(path) = &arguments.profiles.table {
+        return table::train(path, &arguments.profiles, arguments.json);
+    }
     let scored = arguments.score.as_deref().map(Source::named);
     let trained = scored.as_ref().filter(|source| **source != Source::BuiltIn).map(Source::read).transpose()?;
     let recordings = inputs::recordings(&arguments.dirs)?;

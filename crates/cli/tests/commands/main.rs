@@ -20,5 +20,6 @@ mod report_trace;
 mod run;
 mod sandbox;
 mod train;
+mod train_table;
 mod tune;
 mod tune_options;
