@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::formats::plain::{COUNTER, measurement};
+use crate::formats::plain::{COUNTER, counter_name, measurement};
 use crate::formats::{self, Format};
 use crate::table::{self, Table};
 
@@ -24,7 +24,7 @@ pub fn read(path: &Path) -> Result<(Table, Counters)> {
 
 fn parse(text: &str) -> Result<(Table, Counters)> {
     let Format::Plain(sheet) = Format::of(text)? else { bail!("counters are read only from a plain table") };
-    let counter = |(place, name): (usize, &String)| Some((place, name.strip_prefix(COUNTER)?.to_owned()));
+    let counter = |(place, name): (usize, &String)| Some((place, counter_name(name)?.to_owned()));
     let (places, names): (Vec<_>, Vec<_>) = sheet.header.iter().enumerate().filter_map(counter).unzip();
     ensure!(!names.is_empty(), "it has no column named {COUNTER}NAME");
     ensure!(!places.contains(&(sheet.header.len() - 1)), "the last column must be the time, but is a counter");

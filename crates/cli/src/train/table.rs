@@ -88,7 +88,7 @@ fn text(verdict: &Verdict, training: &Path, target: Option<&Path>) -> String {
 
 fn model(ParameterVerdict { name, counters, accuracy, usual_accuracy }: &ParameterVerdict) -> String {
     let reads = match counters.is_empty() {
-        true => format!("{name} needs no counter: training showed only one best value"),
+        true => format!("{name} from no counter, as the whole table teaches one value"),
         false => format!("{name} from {}", counters.join(", ")),
     };
     match accuracy.zip(*usual_accuracy) {

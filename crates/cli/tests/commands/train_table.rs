@@ -29,7 +29,7 @@ fn a_table_is_cross_validated() {
 #[test]
 fn a_run_on_another_card_is_advised() {
     let sandbox = sandbox();
-    fs::write(sandbox.path("other.csv"), "tile;block;counter:l2;time\r\n64;3;870;2.5\r\n").unwrap();
+    fs::write(sandbox.path("other.csv"), "tile;block;Counter:l2;time\r\n64;3;870;2.5\r\n").unwrap();
     let arguments = ["train", "--json", "--table", "card.csv", "--apply", "other.csv", "--same", "misses=l2"];
     let verdict = json(&sandbox.trimtab(&arguments).assert().success());
     assert_eq!((&verdict["advice"], &verdict["speeds"]), (&json!(["1", "8"]), &json!(null)));

@@ -31,7 +31,7 @@ impl Columns {
             objective.parse::<f64>().is_err() && sheet::refuse_decimal_comma(&objective).is_ok(),
             "it has no header: its first row must name the parameters and then the cost, but ends in {objective:?}"
         );
-        let is_parameter = |(_, name): &(_, String)| !name.is_empty() && !name.starts_with(COUNTER);
+        let is_parameter = |(_, name): &(_, String)| !name.is_empty() && counter_name(name).is_none();
         let (places, names): (Vec<_>, Vec<_>) = header.into_iter().enumerate().filter(is_parameter).unzip();
         ensure!(!names.is_empty(), "it has no column for a parameter");
         if let Some(name) = names.iter().find(|name| is_among(name, &COST_NAMES) && !is_among(&objective, &COST_NAMES))
@@ -66,6 +66,12 @@ impl Columns {
             each(values, measurement(row[last].trim(), "cost in the last column")?)
         })
     }
+}
+
+/// What a column counts, if it is a counter.
+pub fn counter_name(column: &str) -> Option<&str> {
+    let (start, name) = column.split_at_checked(COUNTER.len())?;
+    start.eq_ignore_ascii_case(COUNTER).then(|| name.trim())
 }
 
 /// In a column with both `3.1` and `3.10` the spelling matters, so those are not just numbers.
