@@ -88,7 +88,7 @@ pub struct RegionRecord {
     pub schedule: Option<String>,
     /// The configs that were used.
     pub choices: Vec<ChoiceRecord>,
-    /// What the timed launches cost, by size and config.
+    /// What the timed launches cost, by size and config. Only the first rank has them, for its longest regions.
     #[serde(default)]
     pub sizes: Vec<SizeRecord>,
 }

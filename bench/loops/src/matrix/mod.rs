@@ -37,6 +37,9 @@ pub struct Options {
     /// How long a batch of launches takes serially
     #[arg(long, default_value = "100")]
     batch_ms: NonZeroU32,
+    /// Make every batch this many launches, however long those take
+    #[arg(long)]
+    launches: Option<NonZeroU32>,
     /// Batches for each contestant, of which the median counts
     #[arg(long, default_value = "3")]
     rounds: NonZeroUsize,
@@ -87,6 +90,7 @@ fn run_kernel<K: Kernel>(name: KernelName, options: &Options, report: &mut Repor
     let batch_time = Duration::from_millis(options.batch_ms.get().into());
     for &size in &options.sizes {
         let mut problem = Problem::<K>::new(size, batch_time)?;
+        problem.launches = options.launches;
         let mut stand_in = pilot::stand_in_for(&problem)?;
         for &load in &options.loads {
             let _busy = busy_processes(load)?;

@@ -1,5 +1,6 @@
 //! A kernel at one size, with its serial time and result.
 
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -17,6 +18,8 @@ pub struct Problem<K: Kernel> {
     pub kernel: K,
     pub output: Output<K::Value>,
     pub batch_time: Duration,
+    /// If given, it takes the place of the batch's time.
+    pub launches: Option<NonZeroU32>,
     serial: Outcome,
 }
 
@@ -31,7 +34,7 @@ impl<K: Kernel> Problem<K> {
     pub fn new(size: usize, batch_time: Duration) -> Result<Self> {
         let kernel = K::new(size);
         let output = Output::reserve(kernel.output_len());
-        let mut problem = Problem { size, kernel, output, batch_time, serial: Outcome::zeroed() };
+        let mut problem = Problem { size, kernel, output, batch_time, launches: None, serial: Outcome::zeroed() };
         problem.serial = problem.run(Contestant::Serial, Grain::Even, Batch::lasting(batch_time / 2))?;
         Ok(problem)
     }
@@ -43,7 +46,11 @@ impl<K: Kernel> Problem<K> {
     /// Nanoseconds per launch over one batch, whose result is checked.
     pub fn time(&mut self, who: Contestant, grain: Grain) -> Result<f64> {
         let launches = (self.batch_time.as_nanos() as f64 / self.serial.nanos).round() as u64;
-        let outcome = self.run(who, grain, Batch { launches, deadline: self.batch_time * 3 / 2 })?;
+        let batch = match self.launches {
+            Some(launches) => Batch { launches: launches.get().into(), deadline: Duration::from_secs(3600) },
+            None => Batch { launches, deadline: self.batch_time * 3 / 2 },
+        };
+        let outcome = self.run(who, grain, batch)?;
         ensure!(outcome.checksum == self.serial.checksum, "the result differs from the serial one");
         Ok(outcome.nanos)
     }

@@ -9,7 +9,7 @@ use trimtab_decide::pace::{Form, Pacer, Plan, Timing, Variants};
 use trimtab_pool::loops::{self, Body, Split};
 use trimtab_pool::now_ns;
 
-use super::lookout::{earn, look_once, surroundings};
+use super::lookout::{earn, is_worth_a_look, look_once, surroundings};
 use super::sites::{Site, Tuning, key, size_class, with_sites};
 use super::study::{self, Study};
 
@@ -73,7 +73,8 @@ impl Launch {
             let is_observed = site.credit == 0;
             site.credit = site.credit.saturating_sub(1);
             if let Some(tuning) = &mut site.tuning {
-                if is_observed && (!tuning.pacer.is_tiny() || tuning.study.is_some()) {
+                // A loop that pays for a look by itself has had one in its first launch.
+                if is_observed && (!tuning.pacer.is_tiny() && is_worth_a_look(0.0) || tuning.study.is_some()) {
                     tuning.replan(&of, now_ns(), budget);
                 }
                 launch.plan = tuning.plan;
@@ -128,8 +129,8 @@ impl Launch {
             let item_ns = (now - before) as f64 / (piece as f64 * weight as f64);
             // One slow piece may only have been cold, or interrupted.
             let believed_ns = if now - before >= SURELY_SLOW_NS { item_ns } else { item_ns.min(earlier_item_ns) };
-            if now - began >= PROBE_NS && believed_ns * (units - done - piece) as f64 * weight as f64 >= PROBE_NS as f64
-            {
+            let left_ns = believed_ns * (units - done - piece) as f64 * weight as f64;
+            if now - began >= PROBE_NS && left_ns >= PROBE_NS as f64 && is_worth_a_look(left_ns) {
                 self.plan_for(believed_ns, now);
             }
             if now - before < PROBE_NS || done > 0 {
@@ -163,11 +164,12 @@ impl Launch {
         with_sites(|sites| {
             let key = key(site, len);
             let Some((site, budget)) = sites.get(key) else {
-                // A first launch is cold and cut in pieces, so only a long one is a guide.
                 let work_ns = ns * if self.was_helped { f64::from(self.plan.threads) } else { 1.0 };
                 let mut study = self.first.take().or_else(|| Study::new(&self.of));
                 study.iter_mut().for_each(|study| study.note(timing));
-                let is_guide = ns > 4.0 * PROBE_NS as f64 || study.is_some();
+                // A first launch is cold and cut in pieces, so only a long one is a guide.
+                let long_ns = if self.is_probing { SURELY_SLOW_NS } else { 4 * PROBE_NS };
+                let is_guide = ns > long_ns as f64 || study.is_some();
                 let tuning = is_guide.then(|| Tuning::new(&self.of, work_ns, study));
                 let plain = Some(variants.first_form());
                 return sites.insert(key, Site { credit: 0, plain, size_class: size_class(len), place, tuning });

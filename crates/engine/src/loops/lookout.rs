@@ -13,6 +13,10 @@ use crate::conditions::Conditions;
 const TICK_NS: u64 = 5_000_000;
 /// A look takes about a hundredth of this, so a thread waits until it has spent this long in loops.
 const PAID_BY_NS: u64 = 3_000_000;
+/// The first look and the first helper take about half of this, which threads could save in this much work.
+const FIRST_PAID_BY_NS: u64 = 800_000;
+/// A loop is taken to be launched this often, at least.
+const LIKELY_LAUNCHES: f64 = 10.0;
 /// Readings older than this say nothing of the present.
 const STALE_NS: u64 = 250_000_000;
 /// A few times what it costs to wake a thread, so that neither waiting nor waking loses much.
@@ -67,6 +71,12 @@ pub fn look_once() {
 /// The caller has spent `ns` in loops, which pays towards a look.
 pub fn earn(ns: u64) {
     EARNED_NS.set(EARNED_NS.get().saturating_add(ns));
+}
+
+/// Whether a launch with this much work should know its surroundings. A process with few and brief loops never does.
+pub fn is_worth_a_look(work_ns: f64) -> bool {
+    CONDITIONS.read() != Default::default()
+        || EARNED_NS.get().max((LIKELY_LAUNCHES * work_ns) as u64) >= FIRST_PAID_BY_NS
 }
 
 pub fn surroundings(now: u64) -> Surroundings {

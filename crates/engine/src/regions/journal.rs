@@ -19,6 +19,7 @@ use super::stats::{self, Stats};
 use super::timeline::Sampler;
 
 const MOST_NOTES: usize = 32;
+const MOST_WITH_SIZES: usize = 32;
 
 /// A site, a team size and a size class.
 type Key = (Site, u32, u8);
@@ -152,6 +153,9 @@ impl Journal {
             record.limits.push("Every team had one member, so there was nothing to choose.".into());
         }
         record.regions = regions.into_iter().map(|(region, _)| region).collect();
+        // Sizes are the bulk of a record, and a run has room for thousands of ranks only without them.
+        let with_sizes = if record.rank.unwrap_or(0) == 0 { MOST_WITH_SIZES } else { 0 };
+        record.regions.iter_mut().skip(with_sizes).for_each(|region| region.sizes.clear());
         let sampler = lock(&self.sampler).clone();
         record.timeline = sampler.into_timeline(now_ns(), &record.regions);
         Some(Snapshot { home, run: self.run, record, profile: (self.profile_key, Profile { sites }) })
