@@ -17,6 +17,8 @@ use super::study::{self, Study};
 const UNTIMEABLE_NS: f64 = 80.0;
 /// A first launch runs alone for this long before it calls for help.
 const PROBE_NS: u64 = 25_000;
+/// The time of a shorter piece of it is mostly that of reading the clock.
+const TELLING_PIECE_NS: u64 = 1_500;
 /// No cold start makes one piece of it take this long.
 const SURELY_SLOW_NS: u64 = 500_000;
 /// A first launch of fewer items than this, and than four for each core, does not wait to see how long one takes.
@@ -130,7 +132,8 @@ impl Launch {
             // One slow piece may only have been cold, or interrupted.
             let believed_ns = if now - before >= SURELY_SLOW_NS { item_ns } else { item_ns.min(earlier_item_ns) };
             let left_ns = believed_ns * (units - done - piece) as f64 * weight as f64;
-            if now - began >= PROBE_NS && left_ns >= PROBE_NS as f64 && is_worth_a_look(left_ns) {
+            let is_telling = now - began >= PROBE_NS && now - before >= TELLING_PIECE_NS;
+            if is_telling && left_ns >= PROBE_NS as f64 && is_worth_a_look(left_ns) {
                 self.plan_for(believed_ns, now);
             }
             if now - before < PROBE_NS || done > 0 {
