@@ -108,14 +108,17 @@ impl Guide {
         let by_trained = self.models.trained().and_then(|model| {
             let may_recognise = self.known.is_none() && self.door == Door::Region && !work_ns.is_nan();
             let like = may_recognise.then(|| model.recognise(&features)).flatten();
-            let setting = self.ask(model, self.known.or(like), features)?;
+            let setting = Guide::ask(model, self.door, self.known.or(like), features)?;
             Some(Verdict { setting, why: Some(if like.is_some() { Why::Recognised } else { Why::Learned }) })
         });
-        by_trained.or_else(|| Some(Verdict { setting: self.ask(self.models.default()?, None, features)?, why: None }))
+        by_trained.or_else(|| {
+            Some(Verdict { setting: Guide::ask(self.models.default()?, self.door, None, features)?, why: None })
+        })
     }
 
+    /// What one model says, as in [`Verdict::setting`], if it covers the launch.
     #[inline]
-    fn ask(&self, model: &Model, known: Option<usize>, mut features: Features) -> Option<Option<Setting>> {
+    pub fn ask(model: &Model, door: Door, known: Option<usize>, mut features: Features) -> Option<Option<Setting>> {
         let Context { cores, free, .. } = features.context();
         let is_larger = cores > model.cores;
         if is_larger {
@@ -128,12 +131,12 @@ impl Guide {
             features.set_situation(members, true, Context { cores, free: cores, contended: false, starved: false });
             features[Feature::Runnable] = 0.0;
         }
-        let mut action = model.advise(self.door, known, &features)?.action;
+        let mut action = model.advise(door, known, &features)?.action;
         // No trial changes a region's schedule, so fixed blocks need to have been measured on its own loops.
-        if self.door == Door::Region && action.grain == Grain::Whole && known.is_none() {
+        if door == Door::Region && action.grain == Grain::Whole && known.is_none() {
             action = Action { grain: Grain::Coarse, ..action };
         }
-        let setting = action.resolve(self.door, &features);
+        let setting = action.resolve(door, &features);
         Some((!is_larger || setting.config.threads == 1).then_some(setting))
     }
 }

@@ -39,12 +39,13 @@ pub fn permitted(config: Config, space: Space, context: Context) -> Option<Confi
     (wait != Wait::Spin || config.threads <= context.free).then_some(Config { wait, ..config })
 }
 
-/// What the cost curve gives a launch that no learned model covers.
-pub fn curve_config(features: &Features) -> Config {
+/// What the cost curve gives a launch that no learned model covers, or that one only says `is_threaded` of.
+pub fn curve_config(features: &Features, is_threaded: bool) -> Config {
     let (members, carriable) = (features[Feature::Members] as u32, features[Feature::Carriable] != 0.0);
     let model = Model::new(Space { members, carriable, fixed_wait: None }, features.context());
-    let work_ns = f64::from(features[Feature::WorkNs]);
-    if work_ns.is_nan() { model.first(crate::chooser::ASSUMED_WORK_NS).0 } else { model.best(work_ns).0 }
+    let is_first = features[Feature::WorkNs].is_nan();
+    let work_ns = if is_first { crate::chooser::ASSUMED_WORK_NS } else { features[Feature::WorkNs].into() };
+    if is_first && !is_threaded { model.first(work_ns).0 } else { model.cheapest(work_ns, 1 + u32::from(is_threaded)) }
 }
 
 /// The configs for one site in one context.

@@ -78,8 +78,8 @@ fn own_rule(lesson: &Lesson, general: &[&Model]) -> Option<Rule> {
             .map(|setting| example.case.price(setting, lesson.objective));
         f64::from(example.weight) * (other / own).ln()
     });
-    // At a first launch, what was measured also stands against the rule that is only worked out.
-    (gain.sum::<f64>() > if lesson.stage == Stage::First { -GAIN } else { GAIN }).then(|| lesson.own_rule(&tree))
+    // A first rule is kept even if it gains nothing, or the one that is only worked out would be asked in its place.
+    (gain.sum::<f64>() > GAIN || lesson.stage == Stage::First).then(|| lesson.own_rule(&tree))
 }
 
 /// A first rule for sizes that were not recorded: what the general rules would say if they knew the work, taking each

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::Serialize;
+use trimtab_decide::{Guide, curve_config};
+use trimtab_space::Placement;
 use trimtab_space::model::{Action, Door, Feature, Features, Mode, Model, Objective, Setting, Stage};
-use trimtab_space::{Config, Grain, Placement};
 
 use crate::cases::{Case, Choice, Evidence};
 use crate::describe;
@@ -28,12 +29,19 @@ pub(crate) fn choose(models: &[&Model], case: &Case, stage: Stage) -> Setting {
         let features = at_stage(case.features_with(&model.extras), stage);
         let may_recognise = case.door == Door::Region && stage == Stage::Timed;
         let known = model.find(&case.site).or_else(|| model.recognise(&features).filter(|_| may_recognise));
-        Some(model.advise(case.door, known, &features)?.action.resolve(case.door, &features))
+        Guide::ask(model, case.door, known, features)
     };
-    models.iter().find_map(by_model).unwrap_or_else(|| {
-        let config = trimtab_decide::curve_config(&at_stage(case.features, stage));
-        let config = if case.door == Door::Loop { Config { threads: config.threads, ..Config::ALONE } } else { config };
-        Setting::new(config, Grain::Coarse, false)
+    let verdict = models.iter().find_map(by_model);
+    verdict.flatten().unwrap_or_else(|| {
+        // The curve has more thread counts than are explored, so the nearest stands for it.
+        let config = curve_config(&at_stage(case.features, stage), verdict.is_some());
+        let distance = |setting: &Setting| {
+            let other = setting.config;
+            (other.threads.abs_diff(config.threads), other.placement != config.placement, other.wait != config.wait)
+        };
+        let settings =
+            Action::all(case.door, most_cores(&[case])).map(|action| action.resolve(case.door, &case.features));
+        settings.min_by_key(distance).unwrap_or(case.costs[0].setting)
     })
 }
 

@@ -11,7 +11,7 @@ use crate::cases::{Case, Evidence};
 use crate::folds::{Folds, Unit};
 use crate::known::{self, SiteNames};
 use crate::lesson::{Course, Lesson, stages};
-use crate::methods::Method;
+use crate::methods::{Method, Teacher};
 use crate::recognise::{self, Recognition};
 use crate::score::{RealScores, Scores, choose, most_cores};
 
@@ -101,26 +101,32 @@ pub fn train(evidence: &Evidence, options: Options, names: &SiteNames) -> Result
     let (cases, default) = (comparable(evidence)?, default_model()?);
     let extras = if is_general { Vec::new() } else { app_features(&cases) };
     let course = Course { objective, cores: most_cores(&cases), extras: &extras };
-    let lessons: Vec<_> = Door::ALL.iter().map(|&door| course.lesson(door, &cases, false)).collect();
+    let staged = |&door: &Door| {
+        let lesson = course.lesson(door, &cases, false);
+        stages(door).iter().map(move |&stage| lesson.part(stage, |_| true))
+    };
+    let lessons: Vec<_> = Door::ALL.iter().flat_map(staged).filter(|lesson| !lesson.examples.is_empty()).collect();
     let with_rules = |rules| Model { rules, extras: extras.clone(), ..Model::empty(objective, course.cores) };
     let behind = Vec::from_iter((!is_general).then_some(&default));
 
     let folds = Folds::new(&cases, FOLDS);
-    let validate = |&method: &Method| {
-        let without = |fold| general_rules(method, &lessons, |case| folds.of(case) != fold).map(with_rules);
+    let methods = method.map_or(Method::ALL.to_vec(), |method| vec![method]);
+    let hire = |method: &Method| lessons.par_iter().map(|lesson| method.teacher(lesson)).collect();
+    let teachers: Vec<Vec<_>> = methods.par_iter().map(hire).collect::<Result<_>>()?;
+    let validate = |(method, teachers): (&Method, &Vec<_>)| {
+        let without = |fold| general_rules(teachers, &lessons, |case| folds.of(case) != fold).map(with_rules);
         let models = (0..folds.count).into_par_iter().map(without).collect::<Result<Vec<_>>>()?;
         let chains: Vec<_> = models.iter().map(|model| [&[model], &behind[..]].concat()).collect();
         Ok(Scores::of(method.word(), &cases, objective, |case, stage| choose(&chains[folds.of(case)], case, stage)))
     };
-    let methods = method.map_or(Method::ALL.to_vec(), |method| vec![method]);
     let mut candidates = vec![Scores::of(DEFAULT, &cases, objective, |case, stage| choose(&[&default], case, stage))];
-    candidates.extend(methods.par_iter().map(validate).collect::<Result<Vec<_>>>()?);
+    candidates.extend(methods.par_iter().zip(&teachers).map(validate).collect::<Result<Vec<_>>>()?);
 
     let lost = |index: usize| candidates[index].overall.lost();
     let first = usize::from(is_general || method.is_some());
     let kept = (first..candidates.len())
         .fold(first, |best, index| if lost(index) < lost(best) - MARGIN { index } else { best });
-    let rules = kept.checked_sub(1).map(|index| general_rules(methods[index], &lessons, |_| true));
+    let rules = kept.checked_sub(1).map(|index| general_rules(&teachers[index], &lessons, |_| true));
     let mut model = with_rules(rules.transpose()?.unwrap_or_default());
 
     let mut recognition = None;
@@ -138,15 +144,17 @@ pub fn train(evidence: &Evidence, options: Options, names: &SiteNames) -> Result
     Ok(training)
 }
 
+/// A rule for each lesson, by its teacher, from the cases that are to be kept.
 fn general_rules<'a>(
-    method: Method,
+    teachers: &[Box<dyn Teacher>],
     lessons: &[Lesson<'a>],
     keep: impl Fn(&'a Case) -> bool + Sync,
 ) -> Result<Vec<Rule>> {
-    let parts = lessons.iter().flat_map(|lesson| stages(lesson.door).iter().map(|&stage| lesson.part(stage, &keep)));
-    let parts: Vec<_> = parts.filter(|part| !part.examples.is_empty()).collect();
-    let rule = |part: &Lesson| method.teacher().teach(part).map(|tree| part.general_rule(&tree)).transpose();
-    parts.par_iter().filter_map(rule).collect()
+    let rule = |(teacher, lesson): (&dyn Teacher, &Lesson<'a>)| {
+        let part = Some(lesson.part(lesson.stage, &keep)).filter(|part| !part.examples.is_empty())?;
+        teacher.teach(&part).map(|tree| part.general_rule(&tree)).transpose()
+    };
+    teachers.par_iter().map(Box::as_ref).zip(lessons).filter_map(rule).collect()
 }
 
 /// The application features that are not the same in all cases, those of the most cases first.

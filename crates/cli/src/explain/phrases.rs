@@ -3,7 +3,7 @@
 use trimtab_space::model::Feature::{self, *};
 use trimtab_space::model::{Bound, Model};
 
-use crate::words::{figures, time};
+use crate::words::{digits, figures, time};
 
 fn feature(slot: u8) -> Option<Feature> {
     Feature::ALL.get(usize::from(slot)).copied()
@@ -25,7 +25,10 @@ fn amount(slot: u8, value: f32) -> String {
     match feature(slot) {
         Some(WorkNs | ItemNs) => time(f64::from(value) * 1e-9),
         Some(Float | Vector | Loads | Stores | Branches | Calls | Atomics) => format!("{:.1}%", 100.0 * value),
-        Some(_) if value.fract() != 0.0 => figures(value.into()).trim_end_matches(".00").into(),
+        Some(Iterations | Operations | Instructions | Loops | Members | Cores | Free) => digits(value as u64),
+        Some(_) if value.fract() != 0.0 && value < 99.0 => {
+            figures(value.into()).trim_end_matches('0').trim_end_matches('.').into()
+        }
         _ => value.to_string(),
     }
 }
@@ -34,9 +37,21 @@ fn subject(model: &Model, slot: u8) -> &str {
     match feature(slot) {
         Some(WorkNs) => "the work",
         Some(ItemNs) => "the work of an iteration",
-        Some(Crowding) => "the number of members for each free core",
-        Some(Iterations) => "the number of iterations",
+        Some(Crowding) => "members per free core",
+        Some(Iterations) => "the iteration count",
         Some(Operations) => "iterations x instructions",
+        Some(Phases) => "the count of phases",
+        Some(Instructions) => "the instruction count",
+        Some(Loops) => "the count of loops in the code",
+        Some(Float) => "the share of floating-point instructions",
+        Some(Vector) => "the share of vector instructions",
+        Some(Loads) => "the share of loads",
+        Some(Stores) => "the share of stores",
+        Some(Branches) => "the share of branches",
+        Some(Calls) => "the share of calls",
+        Some(Atomics) => "the share of atomic instructions",
+        Some(Members) => "the team's size",
+        Some(Warm) => "the gap between launches",
         _ => model.feature_name(slot),
     }
 }

@@ -41,7 +41,8 @@ pub fn model(model: &Model, source: &Source, is_whole: bool) -> String {
     match source {
         _ if !model.rules.is_empty() => page.line(
             "The work is what one thread needs from one barrier to the next. After each choice stands the share of the \
-             training cases in which it was within 5% of the best. An unknown value counts as a small one.",
+             training cases in which it was within 5% of the best. An unknown value counts as a small one. Members that \
+             need their own threads always get them, and no thread spins on a core that another needs.",
         ),
         Source::BuiltIn => page.line("There are none, so the cost curve chooses."),
         Source::File(_) => {
@@ -90,20 +91,26 @@ fn known_sites(page: &mut Page, model: &Model, is_whole: bool) {
 }
 
 fn rule(page: &mut Page, model: &Model, rule: &Rule, indent: usize) {
+    let is_measured = rule.tree.nodes().iter().any(|node| matches!(node, Node::Leaf(advice) if advice.cases > 0));
     let launch = match (rule.door, rule.stage) {
+        (Door::Region, Stage::First) if !is_measured => "Its first launch at other sizes, from what an iteration cost",
         (Door::Region, Stage::First) => "An OpenMP region's first launch",
         (Door::Region, Stage::Timed) => "An OpenMP region that has been timed",
         (Door::Loop, _) => "A loop of the Rust library",
     };
     let covers: Vec<_> = rule.covers.iter().map(|bound| phrases::within(model, bound)).collect();
-    let covers = if covers.is_empty() { String::new() } else { format!(", where {}", covers.join("; ")) };
-    page.item(&" ".repeat(indent), format!("{launch}{covers}:"));
+    let lead = " ".repeat(indent);
+    page.item(&lead, format!("{launch}:"));
+    if !covers.is_empty() {
+        page.item(&format!("{lead}  (only where "), format!("{})", covers.join("; ")));
+    }
     branch(page, model, rule, 0, indent + 2, None);
 }
 
 fn branch(page: &mut Page, model: &Model, rule: &Rule, at: usize, indent: usize, condition: Option<&str>) {
     let lead = " ".repeat(indent.min(MOST_INDENT));
-    let opening = condition.map(|condition| format!("if {condition}:"));
+    let opening = condition.map(|condition| format!("{condition}:"));
+    let lead = if opening.is_some() { lead + "if " } else { lead };
     match rule.tree.nodes()[at] {
         Node::Leaf(Advice { action, confidence, cases }) => {
             let support = match cases {

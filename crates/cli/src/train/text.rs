@@ -34,7 +34,6 @@ pub fn training(read: &Summary, training: &Training, path: &Path, is_in_use: boo
         page.line(format!("On the cases that it was trained on it has {}.", training.fitted.overall));
     }
     recognition(&mut page, training.recognition, "held-out case", "of the same builds");
-    page.gap();
     page.line(match is_in_use {
         true => format!("Wrote {}. Later runs use it, and `trimtab explain` shows its rules.", path.display()),
         false => format!("Wrote {}. Name it in {MODEL_VARIABLE} to use it.", path.display()),

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use trimtab_space::model::Feature::{self, *};
-use trimtab_space::model::Tree;
+use trimtab_space::model::{Stage, Tree};
 
 use super::Teacher;
 use crate::folds::Folds;
@@ -12,12 +12,14 @@ use crate::lesson::Lesson;
 /// The conditions of a launch.
 pub const SITUATION: [Feature; 6] = [Carriable, Contended, Starved, Crowding, Warm, OpenSchedule];
 /// The further features that a tree may use, from those that carry over to any program to those that may only tell
-/// the training kernels apart. Until the work is measured, the size stands in for it.
+/// the training kernels apart.
 const TIERS: [&[Feature]; 3] = [
     &[WorkNs],
-    &[Iterations, Operations, ItemNs, Phases, Loops, Calls, Runnable],
+    &[Iterations, Operations, ItemNs, Phases, Loops, Calls],
     &[Instructions, Float, Vector, Loads, Stores, Branches, Atomics],
 ];
+/// Until the work is measured, these stand in for it.
+const SIZE: [Feature; 2] = [Operations, Iterations];
 const DEPTH: u32 = 7;
 /// What a leaf must save, as a share of the time, from the smallest tree to the largest.
 const PENALTIES: [f64; 4] = [0.004, 0.0015, 0.0005, 0.0002];
@@ -36,7 +38,8 @@ pub fn plot(lesson: &Lesson, slots: &[u8]) -> Plot {
 impl Teacher for LostTime {
     fn teach(&self, lesson: &Lesson) -> Result<Tree<usize>> {
         let lesson = lesson.blurred();
-        let tier = |last: usize| lesson.slots(&[&SITUATION, &TIERS[..=last].concat()[..]].concat(), last > 0);
+        let size = if lesson.stage == Stage::First { &SIZE[..] } else { &[] };
+        let tier = |last: usize| lesson.slots(&[&SITUATION, size, &TIERS[..=last].concat()[..]].concat(), last > 0);
         let mut tiers: Vec<_> = (0..TIERS.len()).map(tier).collect();
         let plot = plot(&lesson, &tiers[TIERS.len() - 1]);
         tiers.dedup();

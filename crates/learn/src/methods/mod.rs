@@ -17,6 +17,9 @@ pub(crate) const SEED: u64 = 1;
 /// How closely a tree follows the predictor that it stands for: its depth, and the share of the weight for a leaf.
 const DISTILLED: (u32, f64) = (8, 0.002);
 
+/// Where one label has this share of the weight, the others are taken for noise.
+const NEARLY_ALL: f32 = 0.97;
+
 /// A way to learn a model's general rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
@@ -44,17 +47,18 @@ impl Method {
         }
     }
 
-    pub(crate) fn teacher(self) -> &'static dyn Teacher {
-        match self {
-            Method::LostTime => &lost_time::LostTime,
-            Method::Apollo => &apollo::Apollo,
-            Method::CoRunning => &co_running::CoRunning,
-            Method::Counters => &counters::Counters,
-        }
+    /// What teaches `lesson`, or any part of it.
+    pub(crate) fn teacher(self, lesson: &Lesson) -> Result<Box<dyn Teacher>> {
+        Ok(match self {
+            Method::LostTime => Box::new(lost_time::LostTime),
+            Method::Apollo => Box::new(apollo::Apollo),
+            Method::CoRunning => Box::new(co_running::CoRunning),
+            Method::Counters => Box::new(counters::Counters::reduced(lesson)?),
+        })
     }
 }
 
-pub(crate) trait Teacher {
+pub(crate) trait Teacher: Send + Sync {
     /// A tree whose leaves are indices of the lesson's actions. The lesson has at least one example.
     fn teach(&self, lesson: &Lesson) -> Result<Tree<usize>>;
 }
@@ -76,11 +80,11 @@ fn labelled(lesson: &Lesson, slots: &[u8], labels: &[Option<u32>], most: usize) 
     Table { labels, classes, weights: picks.iter().map(|pick| pick.1).collect(), ..table(&rows, slots) }
 }
 
-/// The label of every row, if there is only one or nothing to tell them apart by.
+/// The label of every row, if nearly all have one or there is nothing to tell them apart by.
 fn foregone(table: &Table) -> Option<u32> {
     let weight = |label| table.accuracy(&vec![label; table.labels.len()]);
     let commonest = (0..table.classes).max_by(|&a, &b| weight(a).total_cmp(&weight(b))).unwrap_or(0);
-    (table.names.is_empty() || table.labels.iter().all(|&label| label == commonest)).then_some(commonest)
+    (table.names.is_empty() || table.rows.is_empty() || weight(commonest) >= NEARLY_ALL).then_some(commonest)
 }
 
 /// A tree that gives what a predictor gave for each example.
