@@ -77,8 +77,12 @@ impl Course<'_> {
         let cases: Vec<_> = cases.iter().copied().filter(|case| case.door == door).collect();
         let mut weighed = Vec::new();
         for program in cases.chunk_by(|a, b| a.program == b.program) {
-            let of_run = 1.0 / program.chunk_by(is_same_run).count() as f64;
+            // Most runs are on an idle machine, so that counts as much as all loads together.
+            let is_loaded = |run: &[&Case]| run[0].beside.is_some_and(|beside| beside > 0);
+            let count = |loaded| program.chunk_by(is_same_run).filter(|run| is_loaded(run) == loaded).count();
+            let runs = [false, true].map(count);
             for run in program.chunk_by(is_same_run) {
+                let of_run = 1.0 / (runs[usize::from(is_loaded(run))] * if runs.contains(&0) { 1 } else { 2 }) as f64;
                 let time = |case: &Case| case.launches * case.best(self.objective);
                 let all_time: f64 = run.iter().map(|case| time(case)).sum();
                 let all_trust: f64 = run.iter().map(|case| trust(case)).sum();

@@ -28,8 +28,12 @@ const DEPTH: u32 = 12;
 const MIX: [(Feature, f32); 7] =
     [(Float, 0.12), (Vector, 0.3), (Loads, 0.15), (Stores, 0.12), (Branches, 0.08), (Calls, 0.06), (Atomics, 0.02)];
 /// Features that scale, and by what factor they may differ in another build or run.
-const AMOUNTS: [(Feature, f32); 4] = [(Instructions, 3.0), (Loops, 3.0), (ItemNs, 3.0), (Phases, 2.0)];
+const AMOUNTS: [(Feature, f32); 4] = [(Instructions, 3.0), (Loops, 3.0), (ItemNs, 4.0), (Phases, 2.0)];
 const COUNTER_FACTOR: f32 = 2.0;
+/// Training rows stray by these shares of all that, in turn. Other flags change most regions little or not at all.
+const STRAYS: [f32; 4] = [0.0, 0.08, 0.0, 0.2];
+/// What is measured differs even between runs of one build.
+const MEASURED_STRAY: f32 = 0.5;
 
 /// How often regions were taken for the right one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -105,11 +109,8 @@ fn fit(regions: &[Vec<&Case>], extras: &mut Vec<String>) -> Result<Tree<usize>> 
         };
         for (cases, label) in regions.iter().zip(0..) {
             for row in 0..count {
-                // From the case as it was to half of what a likeness allows.
-                let stray = 0.5 * (row % 4) as f32 / 3.0;
-                table
-                    .rows
-                    .push(vary(cases[row * cases.len() / count], &names, || stray * random.random_range(-1.0..1.0)));
+                let stray = STRAYS[row % STRAYS.len()];
+                table.rows.push(vary(cases[row * cases.len() / count], &names, stray, &mut random));
                 table.labels.push(label);
                 table.weights.push(1.0 / (count * regions.len()) as f32);
             }
@@ -141,15 +142,16 @@ fn fit(regions: &[Vec<&Case>], extras: &mut Vec<String>) -> Result<Tree<usize>> 
     Ok(Plot::of_labels(&rows, &slots, &labels, &wider.weights).tree(&slots, DEPTH, 1.5 / rows.len() as f64))
 }
 
-/// A case's values as another build might have them. `stray` gives the share of each tolerance to move by.
-fn vary(case: &Case, names: &[&str], mut stray: impl FnMut() -> f32) -> Vec<f32> {
+/// A case's values as another build and run might have them. The code moves by up to `stray` of each tolerance.
+fn vary(case: &Case, names: &[&str], stray: f32, random: &mut SmallRng) -> Vec<f32> {
+    let mut moved = |is_measured| random.random_range(-1.0..1.0) * if is_measured { MEASURED_STRAY } else { stray };
     let mut values = Vec::from(MIX.map(|(feature, by)| match case.features[feature] {
         // No flag makes floating-point or atomic operations out of none.
         0.0 => 0.0,
-        share => (share + by * stray()).abs(),
+        share => (share + by * moved(false)).abs(),
     }));
-    values.extend(AMOUNTS.map(|(feature, factor)| case.features[feature] * factor.powf(stray())));
-    let counters = names[values.len()..].iter().map(|name| case.extra(name) * COUNTER_FACTOR.powf(stray()));
+    values.extend(AMOUNTS.map(|(feature, factor)| case.features[feature] * factor.powf(moved(feature.is_measured()))));
+    let counters = names[values.len()..].iter().map(|name| case.extra(name) * COUNTER_FACTOR.powf(moved(true)));
     values.extend(counters.collect::<Vec<_>>());
     values
 }

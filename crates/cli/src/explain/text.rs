@@ -42,7 +42,8 @@ pub fn model(model: &Model, source: &Source, is_whole: bool) -> String {
         _ if !model.rules.is_empty() => page.line(
             "The work is what one thread needs from one barrier to the next. After each choice stands the share of the \
              training cases in which it was within 5% of the best. An unknown value counts as a small one. Members that \
-             need their own threads always get them, and no thread spins on a core that another needs.",
+             need their own threads always get them, and no thread spins on a core that another needs. Chunks are \
+             chosen only where the schedule is open.",
         ),
         Source::BuiltIn => page.line("There are none, so the cost curve chooses."),
         Source::File(_) => {
@@ -102,7 +103,7 @@ fn rule(page: &mut Page, model: &Model, rule: &Rule, indent: usize) {
     let lead = " ".repeat(indent);
     page.item(&lead, format!("{launch}:"));
     if !covers.is_empty() {
-        page.item(&format!("{lead}  (only where "), format!("{})", covers.join("; ")));
+        page.item(&format!("{lead}  ("), format!("only where {})", covers.join("; ")));
     }
     branch(page, model, rule, 0, indent + 2, None);
 }

@@ -58,7 +58,7 @@ fn under(dir: &std::path::Path) -> Vec<Recording> {
     found
 }
 
-/// Names each region by its function, where its module is still there.
+/// Names each region by its function and module, where that is still there.
 pub fn site_names(evidence: &Evidence, recordings: &[Recording]) -> SiteNames {
     let mut modules = BTreeMap::<_, BTreeMap<u64, &str>>::new();
     for case in evidence.cases.iter().filter(|case| case.door == Door::Region) {
@@ -72,9 +72,11 @@ pub fn site_names(evidence: &Evidence, recordings: &[Recording]) -> SiteNames {
         let mut sources = symbols::look_up(path, id, earliest, &sites.keys().copied().collect()).unwrap_or_default();
         for (offset, site) in sites {
             let source = sources.remove(&offset).unwrap_or_default();
-            if source.symbol.is_some() || !all.contains_key(site) {
-                all.insert(site.into(), names::region(&source, path, offset));
+            let name = names::region(&source, path, offset);
+            if source.symbol.is_some() {
+                all.insert(site.into(), format!("{name} in {}", names::file_name(path)));
             }
+            all.entry(site.into()).or_insert(name);
         }
     }
     all

@@ -57,7 +57,7 @@ fn regions_are_named_by_their_functions() {
     record(&sandbox.home().recordings_path(), "app", 0, Mode::Exploring, &samples);
     assert_says(
         &sandbox.output("$T train --method lost-time && $T explain"),
-        &["only one site", "solve An OpenMP region"],
+        &["only one site", "solve in app An OpenMP region"],
     );
 }
 

@@ -115,6 +115,7 @@ impl Layout {
         ensure!(record.len() == self.width, "it has {} fields for {} columns", record.len(), self.width);
         let [door, site, module, threads, wait, placement, grain, cold, launches, total_ns, calm_ns] =
             std::array::from_fn(|index| (COLUMNS[index], record[self.fixed[index]].trim()));
+        ensure!(!site.1.is_empty(), "it names no site");
         let count = |field| parse(field, |text| text.parse::<u64>().ok()).map(|count| count as f64);
         let value = |name, column: usize| match record[column].trim() {
             "" => Ok(f32::NAN),

@@ -16,6 +16,8 @@ pub struct Plot {
     losses: Vec<f32>,
     answers: usize,
     is_classification: bool,
+    /// The fewest rows that a cut may leave on a side.
+    pub least_rows: usize,
 }
 
 /// A tree that can still be changed.
@@ -40,7 +42,7 @@ impl Plot {
     /// `losses` has as many values for each row as there are answers.
     pub fn of_losses(rows: &[Features], slots: &[u8], losses: Vec<f32>) -> Plot {
         let columns = slots.iter().map(|&slot| Column::new(slot, rows.iter().map(|row| row.at(slot)))).collect();
-        Plot { columns, answers: losses.len() / rows.len().max(1), losses, is_classification: false }
+        Plot { columns, answers: losses.len() / rows.len().max(1), losses, is_classification: false, least_rows: 1 }
     }
 
     /// Every answer but a row's label loses its weight.
@@ -98,21 +100,22 @@ impl Plot {
         (0..rows.len()).for_each(|at| add(&mut all, values(at)));
         let mut best = None;
         for (index, column) in self.columns.iter().enumerate().filter(|(_, column)| slots.contains(&column.slot)) {
-            let (mut sums, mut is_used) = (vec![0.0; column.bin_count() * width], vec![false; column.bin_count()]);
+            let (mut sums, mut counts) = (vec![0.0; column.bin_count() * width], vec![0; column.bin_count()]);
             for (at, &row) in rows.iter().enumerate() {
                 let bin = usize::from(column.bins[row]);
                 add(&mut sums[bin * width..][..width], values(at));
-                is_used[bin] = true;
+                counts[bin] += 1;
             }
-            let used: Vec<_> = (0..is_used.len()).filter(|&bin| is_used[bin]).collect();
-            let (mut below, mut above) = (vec![0.0; width], all.clone());
+            let used: Vec<_> = (0..counts.len()).filter(|&bin| counts[bin] > 0).collect();
+            let (mut below, mut above, mut count) = (vec![0.0; width], all.clone(), 0);
             for pair in used.windows(2) {
                 for (answer, sum) in sums[pair[0] * width..][..width].iter().enumerate() {
                     below[answer] += sum;
                     above[answer] -= sum;
                 }
+                count += counts[pair[0]];
                 let cost = cost(&below, &above);
-                if cost < bar - NOISE {
+                if cost < bar - NOISE && count.min(rows.len() - count) >= self.least_rows {
                     (bar, best) = (cost, Some((index, pair[0], pair[1])));
                 }
             }

@@ -81,6 +81,7 @@ fn a_table_reads_alike_however_it_was_saved_and_a_damaged_one_is_skipped_whole()
         (text.replace('\t', ";"), "no tab-separated column \"door\""),
         (text[..text.len() - 20].into(), "fields for 37 columns"),
         (text.replacen("\t1000\t", "\t-1\t", 1), "line 3: launches cannot be \"-1\""),
+        (text.replace("aa+0", ""), "line 3: it names no site"),
         (text.replace("\t30\t", "\tinf\t"), "instructions cannot be \"inf\""),
         (text.replace("\tcores\t", "\tcpus\t"), "cores is not from 1"),
     ] {
