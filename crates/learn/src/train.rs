@@ -18,8 +18,9 @@ use crate::score::{RealScores, Scores, choose, most_cores};
 /// The name under which the built-in model is scored.
 pub const DEFAULT: &str = "default";
 const FOLDS: usize = 4;
-/// A later method must lose this much less of the speed than a simpler one, or the difference is taken for noise.
-const MARGIN: f64 = 0.003;
+/// A method must lose these shares less of the speed than the built-in model, and than a simpler method. A smaller
+/// lead is taken for noise.
+const MARGINS: [f64; 2] = [0.003, 0.01];
 /// The extras that are kept free for the recogniser's counters.
 const COUNTER_SLOTS: usize = 3;
 
@@ -125,7 +126,7 @@ pub fn train(evidence: &Evidence, options: Options, names: &SiteNames) -> Result
     let lost = |index: usize| candidates[index].overall.lost();
     let first = usize::from(is_general || method.is_some());
     let kept = (first..candidates.len())
-        .fold(first, |best, index| if lost(index) < lost(best) - MARGIN { index } else { best });
+        .fold(first, |best, index| if lost(index) < lost(best) - MARGINS[best.min(1)] { index } else { best });
     let rules = kept.checked_sub(1).map(|index| general_rules(&teachers[index], &lessons, |_| true));
     let mut model = with_rules(rules.transpose()?.unwrap_or_default());
 

@@ -100,10 +100,8 @@ fn destination(output: Option<&Path>) -> anyhow::Result<PathBuf> {
         create_private_dir(home.path()).with_context(|| format!("cannot create {}", home.path().display()))?;
         return Ok(home.path().join(FILE_NAME));
     };
-    // A link is followed, and not replaced.
-    let path = output.canonicalize().or_else(|_| std::path::absolute(output))?;
+    let path = crate::output::resolve(output).with_context(|| format!("cannot write {}", output.display()))?;
     ensure!(!path.exists() || path.is_file(), "cannot write {}: it is not a regular file", output.display());
-    ensure!(path.parent().is_some_and(Path::is_dir), "cannot write {}: there is no such directory", output.display());
     Ok(path)
 }
 
