@@ -76,7 +76,7 @@ impl Launch {
             site.credit = site.credit.saturating_sub(1);
             if let Some(tuning) = &mut site.tuning {
                 // A loop that pays for a look by itself has had one in its first launch.
-                if is_observed && (!tuning.pacer.is_tiny() && is_worth_a_look(0.0) || tuning.study.is_some()) {
+                if is_observed && (!tuning.pacer.is_tiny() && is_worth_a_look(0) || tuning.study.is_some()) {
                     tuning.replan(&of, now_ns(), budget);
                 }
                 launch.plan = tuning.plan;
@@ -133,7 +133,7 @@ impl Launch {
             let believed_ns = if now - before >= SURELY_SLOW_NS { item_ns } else { item_ns.min(earlier_item_ns) };
             let left_ns = believed_ns * (units - done - piece) as f64 * weight as f64;
             let is_telling = now - began >= PROBE_NS && now - before >= TELLING_PIECE_NS;
-            if is_telling && left_ns >= PROBE_NS as f64 && is_worth_a_look(left_ns) {
+            if is_telling && left_ns >= PROBE_NS as f64 && is_worth_a_look((now - began).min(left_ns as u64)) {
                 self.plan_for(believed_ns, now);
             }
             if now - before < PROBE_NS || done > 0 {

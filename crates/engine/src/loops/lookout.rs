@@ -15,8 +15,8 @@ const TICK_NS: u64 = 5_000_000;
 const PAID_BY_NS: u64 = 3_000_000;
 /// The first look and the first helper take about half of this, which threads could save in this much work.
 const FIRST_PAID_BY_NS: u64 = 800_000;
-/// A loop is taken to be launched this often, at least.
-const LIKELY_LAUNCHES: f64 = 10.0;
+/// No cold start makes a brief launch last this long.
+const SURELY_LONG_NS: u64 = 200_000;
 /// Readings older than this say nothing of the present.
 const STALE_NS: u64 = 250_000_000;
 /// A few times what it costs to wake a thread, so that neither waiting nor waking loses much.
@@ -73,10 +73,10 @@ pub fn earn(ns: u64) {
     EARNED_NS.set(EARNED_NS.get().saturating_add(ns));
 }
 
-/// Whether a launch with this much work should know its surroundings. A process with few and brief loops never does.
-pub fn is_worth_a_look(work_ns: f64) -> bool {
-    CONDITIONS.read() != Default::default()
-        || EARNED_NS.get().max((LIKELY_LAUNCHES * work_ns) as u64) >= FIRST_PAID_BY_NS
+/// Whether a launch that has run for `ns`, and has as long to go, should know its surroundings. A process with few and
+/// brief loops never does.
+pub fn is_worth_a_look(ns: u64) -> bool {
+    CONDITIONS.read() != Default::default() || EARNED_NS.get() >= FIRST_PAID_BY_NS || ns >= SURELY_LONG_NS
 }
 
 pub fn surroundings(now: u64) -> Surroundings {
