@@ -1,5 +1,7 @@
 //! `Pacer` on made-up machines, against the best pace with hindsight. `--nocapture` prints the table.
 
+#[path = "simulation/guide.rs"]
+mod guide;
 #[allow(dead_code, reason = "the chooser's simulation uses the rest")]
 #[path = "simulation/random.rs"]
 mod random;
@@ -9,6 +11,7 @@ mod world;
 use random::Random;
 use trimtab_decide::Budget;
 use trimtab_decide::pace::{Form, Pacer, Plan, Surroundings, Timing, Variants};
+use trimtab_space::model::Door;
 use world::World;
 
 const CORES: [u32; 4] = [2, 8, 64, 256];
@@ -27,6 +30,7 @@ fn slowdown(world: &World, seed: u64) -> f64 {
         let context = world.context(is_loaded);
         // As the engine does, which leaves the plan alone between observed launches.
         if let Some(pacer) = pacer.as_mut().filter(|pacer| credit == 0 && !pacer.is_tiny()) {
+            pacer.guide_by(|| guide::guide(Door::Loop));
             pacer.adapt(Surroundings { context, is_warm }, &mut budget);
             plan = pacer.plan();
             assert!((1..=context.cores).contains(&plan.threads) && plan.chunk > 0 && plan.tile <= world.tiles());

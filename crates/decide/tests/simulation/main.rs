@@ -2,6 +2,7 @@
 //! `cargo test -p trimtab-decide --test simulation -- --nocapture --test-threads 1`
 
 mod following;
+mod guide;
 mod hindsight;
 mod kernel;
 mod machine;

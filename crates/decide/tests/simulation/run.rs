@@ -1,8 +1,10 @@
 //! Runs a scenario's program, driving the choosers as the engine does.
 
 use trimtab_decide::{Budget, Choice, Chooser};
+use trimtab_space::model::Door;
 use trimtab_space::{Config, Context, Observation, Space, Wait};
 
+use crate::guide::guide;
 use crate::kernel::{Kernel, TICK_NS};
 use crate::machine::Cost;
 use crate::random::Random;
@@ -119,7 +121,7 @@ pub fn run(scenario: &Scenario) -> Vec<Score> {
     };
     let mut tuners = Vec::new();
     for site in sites {
-        let mut chooser = Chooser::new(space(site), context, None);
+        let mut chooser = Chooser::guided(space(site), context, None, Some(guide(Door::Region)), None);
         tuners.push(Tuner { site, choice: chooser.choose(), chooser, context, best: None, cost: None });
     }
     let (mut budget, mut scores) = (Budget::new(0), vec![Score::default(); levels.len()]);

@@ -1,12 +1,13 @@
 //! Drives one site's launches. Most take the last plan as it stands; a few are observed, and lead to a review.
 
+mod learning;
+
 use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use trimtab_decide::{Choice, Chooser, permitted};
+use trimtab_decide::{Choice, Chooser};
 use trimtab_pool::{Crew, Incidents, Launch, Patience, Work, now_ns, undisturbed};
-use trimtab_space::model::{Feature, Setting};
 use trimtab_space::{Config, Context, Grain, Observation, Placement, Space, Wait, Why};
 
 use super::counting::Counter;
@@ -26,8 +27,6 @@ const BARRIERS_PER_REVIEW: u32 = 32;
 const TIMED_EVERY: u32 = 16;
 /// The time that one chunk should take where the chunk size is ours.
 const CHUNK_NS: f64 = 1_000.0;
-/// A recording has to see one thread finish a long phase, and is not to take that for a stall.
-const EXPLORED_PHASE_NS: u64 = 50_000_000;
 
 /// See the module's summary.
 pub struct Tuner {
@@ -281,14 +280,6 @@ impl Tuner {
         (self.began, self.cold.is_cut) = ((now_ns(), crew.phase()), true);
     }
 
-    /// Tells the report and the recording what an undisturbed launch, or stretch of one, has cost.
-    fn note_cost(&mut self, phase: u64, now: u64) {
-        let (began @ 1.., first_phase) = self.began else { return };
-        let Cold { timed, study, .. } = &mut *self.cold;
-        timed.add(Timed { launches: 1, iterations: self.size.0.unwrap_or(0), ns: now - began, ..*timed });
-        study.iter_mut().for_each(|study| study.note(began, now, phase - first_phase));
-    }
-
     fn note_launch<W: Work>(&mut self, opener: &Opener, crew: &Crew<W>, dealt: Dealt) {
         if let Some(prior) = self.cold.chooser.learned().filter(|_| dealt.open_iterations > 0) {
             self.cold.coarse_grain = ((CHUNK_NS * dealt.open_iterations as f64 / prior.work_ns) as u64).max(1);
@@ -338,48 +329,6 @@ impl Tuner {
             self.stats.details.with(|details| details.held_back = Some(reason));
         }
         self.plan(opener, now);
-    }
-
-    fn note_counts(&mut self, ns: u64) {
-        let Cold { counter, study, chooser, .. } = &mut *self.cold;
-        let Some(counts) = counter.as_mut().and_then(|counter| counter.stop(ns)) else { return };
-        chooser.guide().into_iter().for_each(|guide| study::learning().fill(&mut guide.features, &counts.rates()));
-        if let Some(study) = study {
-            counts.rises.into_iter().for_each(|(name, rise)| study.tape.count(name, rise, counts.ns));
-        }
-    }
-
-    fn brief_guide(&mut self) {
-        if let Some((guide, iterations)) = self.cold.chooser.guide().zip(self.size.0) {
-            guide.features[Feature::Iterations] = iterations as f32;
-        }
-    }
-
-    /// The chooser's choice, unless `TRIMTAB_FORCE` or a recording overrules it.
-    fn choose(&mut self, opener: &Opener, space: Space, context: Context, now: u64) -> Choice {
-        let mut choice = self.cold.chooser.choose();
-        if let Some(force) = opener.policy.force {
-            (choice.config, choice.why) = (force.apply(choice.config, space, context.free), Why::Forced);
-        }
-        if self.is_recorded() {
-            self.brief_guide();
-        }
-        if let Cold { chooser, study: Some(study), .. } = &mut *self.cold
-            && let Some(guide) = chooser.guide()
-        {
-            let features = guide.describe(space, context, f64::NAN);
-            let explored = study.explore(&features, now).filter(|_| choice.why != Why::Forced);
-            if let Some((config, grain)) =
-                explored.and_then(|it| Some((permitted(it.config, space, context)?, it.grain)))
-            {
-                choice = Choice { config, grain, why: Why::Explored, ..choice };
-                self.expected_ns = self.expected_ns.max(EXPLORED_PHASE_NS);
-            }
-            let is_open = features[Feature::OpenSchedule] > 0.0;
-            study.planned = Some((features, Setting::new(choice.config, choice.grain, is_open)));
-            choice.unobserved = 0;
-        }
-        choice
     }
 
     /// Makes the plan for the coming launches.
