@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use trimtab_space::model::{Action, Door, Feature, Features, Model, Objective, Setting};
+use trimtab_space::model::{Action, Door, Feature, Features, Model, Objective, Setting, Stage};
 use trimtab_space::{Context, Grain, Space, Why};
 
 /// The file of the built-in model, which `scripts/train-default` makes.
@@ -49,7 +49,7 @@ impl Models {
 /// What a model says of a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Verdict {
-    /// How to run it. `None` is for some threads, on more cores than the model has seen.
+    /// How to run it. `None` leaves the number of threads to the cost curve, on more cores than the model has seen.
     pub setting: Option<Setting>,
     /// The reason, if the user's model gave it.
     pub why: Option<Why>,
@@ -122,13 +122,13 @@ impl Guide {
         let Context { cores, free, .. } = features.context();
         let is_larger = cores > model.cores;
         if is_larger {
-            // Whether a second thread pays is much the same on any machine. How many more do is not.
-            if free < 2 || model.cores < 2 || features[Feature::Carriable] == 0.0 {
+            // Whether a second thread pays is much the same on any machine. How many more do is not, nor what it costs
+            // to carry a large team, which is worth risking only where nothing is known yet.
+            let is_timed_team = door == Door::Region && features.stage() == Stage::Timed;
+            if free < 2 || model.cores < 2 || features[Feature::Carriable] == 0.0 || is_timed_team {
                 return None;
             }
-            let cores = free.min(model.cores);
-            let members = (features[Feature::Members] * cores as f32 / free as f32).ceil().max(2.0) as u32;
-            features.set_situation(members, true, Context { cores, free: cores, contended: false, starved: false });
+            features.set_situation(2, true, Context { cores: 2, free: 2, contended: false, starved: false });
             features[Feature::Runnable] = 0.0;
         }
         let mut action = model.advise(door, known, &features)?.action;

@@ -28,9 +28,7 @@ const SLICE_NS: f64 = 2_000_000.0;
 
 /// The time that one thread would need for a phase that took `phase_ns` under `config`.
 pub fn implied_work(config: Config, features: &Features, phase_ns: f64) -> f64 {
-    let members = (features[Feature::Members] as u32).max(config.threads);
-    let space = Space { members, carriable: features[Feature::Carriable] != 0.0, fixed_wait: None };
-    Model::new(space, features.context()).work(config, phase_ns, f64::INFINITY)
+    Model::of(features).work(config, phase_ns, f64::INFINITY)
 }
 
 /// `config` with the waiting that the user has fixed, unless that would be spinning on a core that another needs.
@@ -39,13 +37,10 @@ pub fn permitted(config: Config, space: Space, context: Context) -> Option<Confi
     (wait != Wait::Spin || config.threads <= context.free).then_some(Config { wait, ..config })
 }
 
-/// What the cost curve gives a launch that no learned model covers, or that one only says `is_threaded` of.
-pub fn curve_config(features: &Features, is_threaded: bool) -> Config {
-    let (members, carriable) = (features[Feature::Members] as u32, features[Feature::Carriable] != 0.0);
-    let model = Model::new(Space { members, carriable, fixed_wait: None }, features.context());
-    let is_first = features[Feature::WorkNs].is_nan();
-    let work_ns = if is_first { crate::chooser::ASSUMED_WORK_NS } else { features[Feature::WorkNs].into() };
-    if is_first && !is_threaded { model.first(work_ns).0 } else { model.cheapest(work_ns, 1 + u32::from(is_threaded)) }
+/// What the cost curve gives a launch that no learned model decides.
+pub fn curve_config(features: &Features) -> Config {
+    let (model, work_ns) = (Model::of(features), f64::from(features[Feature::WorkNs]));
+    if work_ns.is_nan() { model.first(crate::chooser::ASSUMED_WORK_NS).0 } else { model.best(work_ns).0 }
 }
 
 /// The configs for one site in one context.
@@ -63,6 +58,11 @@ impl Model {
             space: Space { members: space.members.max(1), ..space },
             context: Context { cores, free: context.free.clamp(1, cores), ..context },
         }
+    }
+
+    fn of(features: &Features) -> Model {
+        let (members, carriable) = (features[Feature::Members] as u32, features[Feature::Carriable] != 0.0);
+        Model::new(Space { members, carriable, fixed_wait: None }, features.context())
     }
 
     fn config(&self, threads: u32, wait: Wait, placement: Placement) -> Config {
@@ -197,15 +197,10 @@ impl Model {
 
     /// The config to start from.
     pub fn best(&self, work_ns: f64) -> (Config, Why) {
-        let config = self.cheapest(work_ns, 1);
+        let costed = self.candidates(work_ns).map(|config| (self.cost(config, work_ns), config));
+        let cheapest = costed.min_by(|a, b| a.0.total_cmp(&b.0));
+        let config = cheapest.map_or_else(|| self.fitting(self.space.members), |(_, config)| config);
         (config, self.reason(config))
-    }
-
-    /// The best config with at least `threads` threads.
-    pub fn cheapest(&self, work_ns: f64, threads: u32) -> Config {
-        let allowed = self.candidates(work_ns).filter(|config| config.threads >= threads);
-        let cheapest = allowed.map(|config| (self.cost(config, work_ns), config)).min_by(|a, b| a.0.total_cmp(&b.0));
-        cheapest.map_or_else(|| self.fitting(self.space.members), |(_, config)| config)
     }
 
     /// What explains `config`, where no trial does.

@@ -102,14 +102,20 @@ fn a_rule_says_nothing_of_a_load_that_it_never_saw() {
 }
 
 #[test]
-fn on_a_larger_machine_a_model_only_says_whether_to_use_threads() {
-    let threads = |work_ns| {
-        let model = model(vec![above(Door::Region, Stage::Timed, Feature::WorkNs, 2e3)]);
-        let guide = guide(model, true, Door::Region, "", &[]);
-        Chooser::guided(team(256), idle(256), None, Some(guide), Some(work_ns)).choose().config.threads
+fn on_a_larger_machine_a_model_only_keeps_a_small_first_launch_serial() {
+    let rules = || {
+        let timed = rule(Door::Region, Stage::Timed, always(Action::SERIAL));
+        vec![above(Door::Region, Stage::First, Feature::Iterations, 500.0), timed]
     };
-    assert_eq!((threads(1e3), threads(1e8)), (1, 256));
-    assert!((2..128).contains(&threads(3e3)), "{}", threads(3e3));
+    for free in [255, 256] {
+        let context = Context { cores: 256, free, contended: free < 256, starved: false };
+        let threads = |iterations, work_ns| {
+            let guide = guide(model(rules()), true, Door::Region, "", &[(Feature::Iterations, iterations)]);
+            Chooser::guided(team(256), context, None, Some(guide), work_ns).choose().config.threads
+        };
+        assert_eq!(threads(10.0, None), 1);
+        assert!(threads(1e6, None) > 16 && threads(10.0, Some(3e3)) > 1 && threads(10.0, Some(1e8)) >= 128);
+    }
 }
 
 #[test]

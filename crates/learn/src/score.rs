@@ -31,10 +31,9 @@ pub(crate) fn choose(models: &[&Model], case: &Case, stage: Stage) -> Setting {
         let known = model.find(&case.site).or_else(|| model.recognise(&features).filter(|_| may_recognise));
         Guide::ask(model, case.door, known, features)
     };
-    let verdict = models.iter().find_map(by_model);
-    verdict.flatten().unwrap_or_else(|| {
+    models.iter().find_map(by_model).flatten().unwrap_or_else(|| {
         // The curve has more thread counts than are explored, so the nearest stands for it.
-        let config = curve_config(&at_stage(case.features, stage), verdict.is_some());
+        let config = curve_config(&at_stage(case.features, stage));
         let distance = |setting: &Setting| {
             let other = setting.config;
             (other.threads.abs_diff(config.threads), other.placement != config.placement, other.wait != config.wait)

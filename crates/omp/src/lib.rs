@@ -6,6 +6,7 @@ mod abi;
 mod allocator;
 mod arch;
 mod doacross;
+mod features;
 mod icv;
 mod loader;
 mod member;

@@ -6,13 +6,12 @@ use std::sync::{Arc, OnceLock};
 
 use trimtab_engine::SiteInfo;
 use trimtab_pool::{Guarded, gate};
-use trimtab_sense::code::{Gate, Known, Mix, Proof, Refusal, Walker};
+use trimtab_sense::code::{Gate, Known, Proof, Refusal, Walker};
 use trimtab_sense::modules::Module;
 use trimtab_space::Site;
-use trimtab_space::model::{Feature, Features};
 
+use crate::features::features;
 use crate::loader::{self, domain::Domain};
-use crate::process::settings;
 
 pub struct Code {
     pub info: Arc<SiteInfo>,
@@ -109,22 +108,6 @@ fn examine(body: usize, walker: &mut Walker) -> Code {
         || !is_seen_whole && module.is_none_or(Module::has_thread_locals);
     let gates = if info.is_carriable() { proof.gates } else { Vec::new() };
     Code { info: Arc::new(info), domain, uses_thread_locals, gates, unloads: loaded.unloads() }
-}
-
-fn features(proof: &Proof) -> Features {
-    let Mix { instructions, float, vector, loads, stores, branches, loops, calls, atomics } = proof.mix;
-    let mut features = Features::default();
-    let is_open = proof.entry_points.iter().any(|name| name.contains("nonmonotonic_runtime"));
-    features[Feature::OpenSchedule] = (is_open && settings().schedule.is_none()).into();
-    if instructions > 0 {
-        (features[Feature::Instructions], features[Feature::Loops]) = (instructions as f32, loops as f32);
-        use Feature::{Atomics, Branches, Calls, Float, Loads, Stores, Vector};
-        let counts = [float, vector, loads, stores, branches, calls, atomics];
-        for (feature, count) in [Float, Vector, Loads, Stores, Branches, Calls, Atomics].into_iter().zip(counts) {
-            features[feature] = count as f32 / instructions as f32;
-        }
-    }
-    features
 }
 
 /// Makes a proof hold, or says why the region cannot be carried.

@@ -2,7 +2,7 @@
 
 mod trial;
 
-use trimtab_space::model::Feature;
+use trimtab_space::model::{Feature, Setting};
 use trimtab_space::{Config, Context, Grain, Observation, Space, Why};
 
 use self::trial::{SPILL_OVER, Trial};
@@ -155,12 +155,9 @@ impl Chooser {
         let model @ Model { space, context } = self.model;
         self.grain = Grain::Coarse;
         let verdict = self.guide.as_ref().filter(|_| space.members > 1)?.advise(space, context, work_ns)?;
-        let config = match verdict.setting {
-            Some(setting) if setting.config.threads == 1 => model.fitting(1),
-            Some(setting) => permitted(setting.config, space, context)?,
-            None => model.cheapest(self.work_ns, 2),
-        };
-        self.grain = verdict.setting.map_or(Grain::Coarse, |setting| setting.grain);
+        let Setting { config, grain } = verdict.setting?;
+        let config = if config.threads == 1 { model.fitting(1) } else { permitted(config, space, context)? };
+        self.grain = grain;
         Some((config, verdict.why.unwrap_or(model.reason(config))))
     }
 

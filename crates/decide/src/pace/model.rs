@@ -193,14 +193,9 @@ impl Model {
     }
 
     fn best(&self, tile: u8) -> Pace {
-        self.cheapest(tile, 1)
-    }
-
-    /// The best pace with at least `least` threads.
-    fn cheapest(&self, tile: u8, least: u32) -> Pace {
         let (most, free) = (self.most_threads(), self.context.free);
         let counts = (0..=most.ilog2()).map(|doublings| 1 << doublings).chain([most, free.clamp(1, most)]);
-        let paces = counts.filter(|&threads| threads >= least).map(|threads| self.on(threads, tile));
+        let paces = counts.map(|threads| self.on(threads, tile));
         paces.min_by(|a, b| self.cost(*a).total_cmp(&self.cost(*b))).unwrap_or(self.on(1, tile))
     }
 
@@ -230,7 +225,7 @@ impl Model {
         let (context, work_ns) = (self.context, self.work_ns());
         let (guide, space) = self.briefed().filter(|(_, space)| space.members > 1 && work_ns >= TINY_NS)?;
         let setting = guide.advise(space, context, work_ns)?.setting;
-        Some(setting.map_or_else(|| self.cheapest(tile, 2), |setting| self.pace_of(setting, tile)))
+        Some(setting.map_or_else(|| self.best(tile), |setting| self.pace_of(setting, tile)))
     }
 
     /// The pace to take without a trial.

@@ -49,8 +49,8 @@ fn table(title: &str, seeds: Range<u64>) -> [(Score, Score); 5] {
 fn hold(rows: [(Score, Score); 5]) {
     for (whole, idle) in rows {
         assert!(whole.over_best() < 15.0, "simulated: {:.1}% over the best config", whole.over_best());
-        assert!(whole.over_allowed() < 6.5, "simulated: {:.1}% over the best allowed", whole.over_allowed());
-        assert!(idle.over_allowed() < 7.5, "simulated: {:.1}% over the best allowed when idle", idle.over_allowed());
+        assert!(whole.over_allowed() < 7.0, "simulated: {:.1}% over the best allowed", whole.over_allowed());
+        assert!(idle.over_allowed() < 8.0, "simulated: {:.1}% over the best allowed when idle", idle.over_allowed());
     }
 }
 

@@ -12,7 +12,9 @@ use trimtab_decide::{Guide, Models};
 use trimtab_space::model::{self, Door, FEATURES_VARIABLE, Features, MODE_VARIABLE, MODEL_VARIABLE, Mode, Model};
 
 pub use recorder::Recorder;
-pub use tape::{Run, Tape};
+pub use tape::Tape;
+#[cfg(feature = "regions")]
+pub use tape::rate;
 
 /// Application features and counters, by their names in a model.
 pub type Extras = Vec<(String, f32)>;

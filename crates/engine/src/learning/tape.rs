@@ -21,12 +21,9 @@ const MOST_CELLS: usize = 256;
 const AVERAGED: [Feature; 5] =
     [Feature::Iterations, Feature::Phases, Feature::Runnable, Feature::Load1, Feature::Load5];
 
-/// One launch.
-pub struct Run {
-    pub features: Features,
-    pub setting: Setting,
-    pub began: u64,
-    pub ended: u64,
+/// A count as models have it: for each microsecond.
+pub fn rate(count: u64, ns: u64) -> f32 {
+    1e3 * count as f32 / ns as f32
 }
 
 /// What decides which settings there are, and which launches may be compared.
@@ -68,7 +65,7 @@ impl Reel {
     }
 
     pub fn samples(&self) -> Vec<Sample> {
-        let rates = self.counts.iter().map(|(name, count, ns)| (name.clone(), 1e3 * *count as f32 / *ns as f32));
+        let rates = self.counts.iter().map(|(name, count, ns)| (name.clone(), rate(*count, *ns)));
         let extras: Extras = self.extras.iter().cloned().chain(rates).collect();
         let finish = |cell: &Cell| {
             let (site, module, extras) = (self.site.clone(), self.module.clone(), extras.clone());
@@ -87,9 +84,8 @@ impl Reel {
         self.cells.iter().position(|cell| key(cell) == (situation, setting, is_cold))
     }
 
-    fn add(&mut self, run: &Run, is_cold: bool) {
-        let &Run { features, setting, began, ended } = run;
-        let (situation, ns) = (Situation::of(&features), ended - began);
+    fn add(&mut self, features: Features, setting: Setting, ns: u64, is_cold: bool) {
+        let situation = Situation::of(&features);
         let at = self.position(situation, setting, is_cold).unwrap_or(self.cells.len());
         if at == self.cells.len() && at < MOST_CELLS {
             let (site, module, extras, launches, total_ns, calm_ns) = Default::default();
@@ -114,11 +110,15 @@ pub struct Tape {
     settings: Option<((Situation, bool), Vec<Setting>)>,
     /// The shortest launch so far.
     least_ns: Option<u64>,
+    /// What the open launch was planned with.
+    planned: Option<(Features, Setting)>,
+    /// The process that it is enrolled in.
+    pid: u32,
 }
 
 impl Tape {
     pub(super) fn new(recorder: &'static Recorder, reel: Arc<Mutex<Reel>>) -> Tape {
-        Tape { recorder, reel, settings: None, least_ns: None }
+        Tape { recorder, reel, settings: None, least_ns: None, planned: None, pid: std::process::id() }
     }
 
     /// The setting to try now, if the recording explores.
@@ -144,14 +144,33 @@ impl Tape {
         from(recorder.turn).take(settings.len()).min_by_key(launches)
     }
 
-    /// Takes a launch down.
-    pub fn note(&mut self, run: &Run) {
-        let (ns, is_cold) = (run.ended - run.began, self.least_ns.is_none());
+    /// The coming launch runs so.
+    pub fn plan(&mut self, features: Features, setting: Setting) {
+        self.planned = Some((features, setting));
+    }
+
+    /// Takes down the launch that was planned.
+    pub fn note(&mut self, began: u64, ended: u64, phases: u64) {
+        let Some((mut features, setting)) = self.planned.take() else { return };
+        if self.pid != std::process::id() {
+            self.enrol_in_child();
+        }
+        features[Feature::Phases] = phases.max(1) as f32;
+        let (ns, is_cold) = (ended - began, self.least_ns.is_none());
         self.least_ns = Some(ns.min(self.least_ns.unwrap_or(ns)));
-        let is_early = || run.began < self.recorder.slice(run.began).began + WARM_UP_NS;
+        let is_early = || began < self.recorder.slice(began).began + WARM_UP_NS;
         let is_warming_up = self.recorder.explores() && !is_cold && self.least_ns < Some(WARM_UP_NS) && is_early();
         if let Some(mut reel) = self.reel.try_lock().ok().filter(|_| !is_warming_up) {
-            reel.add(run, is_cold);
+            reel.add(features, setting, ns, is_cold);
+        }
+    }
+
+    fn enrol_in_child(&mut self) {
+        self.pid = std::process::id();
+        let copy =
+            |reel: &Reel| self.recorder.tape(reel.door, reel.site.clone(), reel.module.clone(), reel.extras.clone());
+        if let Some(tape) = self.reel.try_lock().ok().and_then(|reel| copy(&reel)) {
+            *self = tape;
         }
     }
 

@@ -11,7 +11,8 @@ use trimtab_pool::now_ns;
 
 use super::lookout::{earn, is_worth_a_look, look_once, surroundings};
 use super::sites::{Site, Tuning, key, size_class, with_sites};
-use super::study::{self, Study};
+use super::study;
+use crate::learning::Tape;
 
 /// A launch that takes less than this, with the reading of the clock, is too short to tell its forms apart.
 const UNTIMEABLE_NS: f64 = 80.0;
@@ -49,7 +50,7 @@ pub struct Launch {
     is_probing: bool,
     was_helped: bool,
     /// A new site's part in a recording. A launch has no destructor, which every serial loop would have to look at.
-    first: ManuallyDrop<Option<Box<Study>>>,
+    first: ManuallyDrop<Option<Box<Tape>>>,
 }
 
 impl Launch {
@@ -76,7 +77,7 @@ impl Launch {
             site.credit = site.credit.saturating_sub(1);
             if let Some(tuning) = &mut site.tuning {
                 // A loop that pays for a look by itself has had one in its first launch.
-                if is_observed && (!tuning.pacer.is_tiny() && is_worth_a_look(0) || tuning.study.is_some()) {
+                if is_observed && (!tuning.pacer.is_tiny() && is_worth_a_look(0) || tuning.tape.is_some()) {
                     tuning.replan(&of, now_ns(), budget);
                 }
                 launch.plan = tuning.plan;
@@ -146,11 +147,11 @@ impl Launch {
 
     /// The first items may be no guide to the rest, so a serial plan stays open to doubt, and chunks stay short.
     fn plan_for(&mut self, item_ns: f64, now: u64) {
-        let study = self.first.take().or_else(|| Study::new(&self.of));
-        let mut tuning = Tuning::new(&self.of, item_ns * self.of.len as f64, study);
+        let tape = self.first.take().or_else(|| study::tape(&self.of));
+        let mut tuning = Tuning::new(&self.of, item_ns * self.of.len as f64, tape);
         tuning.replan(&self.of, now, &mut Budget::new(now));
         let plan = tuning.plan;
-        *self.first = tuning.study;
+        *self.first = tuning.tape;
         if plan.threads > 1 {
             let most = (self.of.len / (8 * plan.threads as usize)).max(1);
             self.plan = Plan { chunk: plan.chunk.min(most), least: plan.least.min(most), ..plan };
@@ -168,12 +169,12 @@ impl Launch {
             let key = key(site, len);
             let Some((site, budget)) = sites.get(key) else {
                 let work_ns = ns * if self.was_helped { f64::from(self.plan.threads) } else { 1.0 };
-                let mut study = self.first.take().or_else(|| Study::new(&self.of));
-                study.iter_mut().for_each(|study| study.note(timing));
+                let mut tape = self.first.take().or_else(|| study::tape(&self.of));
+                tape.iter_mut().for_each(|tape| study::note(tape, timing));
                 // A first launch is cold and cut in pieces, so only a long one is a guide.
                 let long_ns = if self.is_probing { SURELY_SLOW_NS } else { 4 * PROBE_NS };
-                let is_guide = ns > long_ns as f64 || study.is_some();
-                let tuning = is_guide.then(|| Tuning::new(&self.of, work_ns, study));
+                let is_guide = ns > long_ns as f64 || tape.is_some();
+                let tuning = is_guide.then(|| Tuning::new(&self.of, work_ns, tape));
                 let plain = Some(variants.first_form());
                 return sites.insert(key, Site { credit: 0, plain, size_class: size_class(len), place, tuning });
             };
@@ -184,8 +185,8 @@ impl Launch {
             }
             let tuning = site.tuning.get_or_insert_with(|| Tuning::new(&self.of, ns, None));
             site.credit = tuning.pacer.observe(timing, budget);
-            if let Some(study) = &mut tuning.study {
-                study.note(timing);
+            if let Some(tape) = &mut tuning.tape {
+                study::note(tape, timing);
                 site.credit = 0;
             }
             earn((timing.ended - began) * u64::from(site.credit + 1));
@@ -196,15 +197,15 @@ impl Launch {
 }
 
 impl Tuning {
-    fn new(of: &Loop, work_ns: f64, study: Option<Box<Study>>) -> Box<Tuning> {
+    fn new(of: &Loop, work_ns: f64, tape: Option<Box<Tape>>) -> Box<Tuning> {
         let pacer = Pacer::new(of.len, work_ns, of.variants);
-        Box::new(Tuning { plan: Plan::serial(of.variants.first_form()), pacer, study })
+        Box::new(Tuning { plan: Plan::serial(of.variants.first_form()), pacer, tape })
     }
 
     fn replan(&mut self, of: &Loop, now: u64, budget: &mut Budget) {
         self.pacer.guide_by(|| study::guide(of));
         self.pacer.adapt(surroundings(now), budget);
-        self.study.iter_mut().for_each(|study| study.plan(&mut self.pacer, of.len, now));
+        self.tape.iter_mut().for_each(|tape| study::plan(tape, &mut self.pacer, of.len, now));
         self.plan = self.pacer.plan();
     }
 }

@@ -10,7 +10,7 @@ use trimtab_decide::Budget;
 use trimtab_decide::pace::{Form, Pace, Pacer, Plan};
 use trimtab_pool::now_ns;
 
-use super::study::Study;
+use crate::learning::Tape;
 
 /// A thread remembers this many pairs of site and size class, and then forgets a quarter of them.
 const MOST_SITES: usize = 112 << 10;
@@ -30,7 +30,7 @@ pub struct Site {
 pub struct Tuning {
     pub plan: Plan,
     pub pacer: Pacer,
-    pub study: Option<Box<Study>>,
+    pub tape: Option<Box<Tape>>,
 }
 
 /// Keys are mixed already.

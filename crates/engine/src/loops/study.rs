@@ -6,10 +6,10 @@ use std::sync::Mutex;
 
 use trimtab_decide::Guide;
 use trimtab_decide::pace::{BURST_NS, Pacer, Timing};
-use trimtab_space::model::{Door, Feature, Features, Setting};
+use trimtab_space::model::{Door, Feature, Features};
 
 use super::Loop;
-use crate::learning::{Extras, Learning, Recorder, Run, Tape};
+use crate::learning::{Extras, Learning, Recorder, Tape};
 
 /// Beyond this many combinations of features, further ones go unnamed.
 const MOST_SCOPES: usize = 4096;
@@ -60,39 +60,25 @@ pub fn guide(of: &Loop) -> Guide {
     guide
 }
 
-/// One site's part in a recording.
-pub struct Study {
-    tape: Tape,
-    /// What the open launch was planned with.
-    planned: Option<(Features, Setting)>,
+/// `None` unless the process is recorded.
+pub fn tape(of: &Loop) -> Option<Box<Tape>> {
+    let recorder = recorder()?;
+    let extras = learning().extras.iter().cloned().chain(extras_of(of)).collect();
+    recorder.tape(Door::Loop, of.place.to_string(), String::new(), extras).map(Box::new)
 }
 
-impl Study {
-    /// `None` unless the process is recorded.
-    pub fn new(of: &Loop) -> Option<Box<Study>> {
-        let recorder = recorder()?;
-        let extras = learning().extras.iter().cloned().chain(extras_of(of)).collect();
-        Some(Box::new(Study {
-            tape: recorder.tape(Door::Loop, of.place.to_string(), String::new(), extras)?,
-            planned: None,
-        }))
-    }
+/// Gives a recording the last word on the launch that is about to begin.
+pub fn plan(tape: &mut Tape, pacer: &mut Pacer, len: usize, now: u64) {
+    let Some(mut features) = pacer.features() else { return };
+    // Whether helpers are awake would depend on the setting that is being tried, so settings could not be compared.
+    features[Feature::Warm] = ((now.saturating_sub(LAST_END.get()) as f64) < BURST_NS).into();
+    features[Feature::Iterations] = len as f32;
+    tape.explore(Door::Loop, &features, now).into_iter().for_each(|setting| pacer.follow(setting));
+    tape.plan(features, pacer.coming().setting());
+}
 
-    /// Has the last word on the launch that is about to begin.
-    pub fn plan(&mut self, pacer: &mut Pacer, len: usize, now: u64) {
-        let Some(mut features) = pacer.features() else { return };
-        // Whether helpers are awake would depend on the setting that is being tried, so settings could not be compared.
-        features[Feature::Warm] = ((now.saturating_sub(LAST_END.get()) as f64) < BURST_NS).into();
-        features[Feature::Iterations] = len as f32;
-        self.tape.explore(Door::Loop, &features, now).into_iter().for_each(|setting| pacer.follow(setting));
-        self.planned = Some((features, pacer.coming().setting()));
-    }
-
-    pub fn note(&mut self, timing: Timing) {
-        if let Some((features, setting)) = self.planned.take() {
-            self.tape.note(&Run { features, setting, began: timing.began, ended: timing.ended });
-        }
-        recorder().into_iter().for_each(|recorder| recorder.save_if_due(timing.ended));
-        LAST_END.set(timing.ended);
-    }
+pub fn note(tape: &mut Tape, timing: Timing) {
+    tape.note(timing.began, timing.ended, 1);
+    recorder().into_iter().for_each(|recorder| recorder.save_if_due(timing.ended));
+    LAST_END.set(timing.ended);
 }

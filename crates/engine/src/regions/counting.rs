@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use trimtab_sense::counters::{self, Counting, Event};
 
-use crate::learning::{Extras, Learning};
+use crate::learning::{Extras, Learning, rate};
 
 const PREFIX: &str = "counter:";
 /// A model only has to recognise the region, which these many launches are enough for.
@@ -26,7 +26,7 @@ pub struct Counts {
 
 impl Counts {
     pub fn rates(&self) -> Extras {
-        self.rises.iter().map(|(name, rise)| (name.clone(), 1e3 * *rise as f32 / self.ns as f32)).collect()
+        self.rises.iter().map(|(name, rise)| (name.clone(), rate(*rise, self.ns))).collect()
     }
 }
 

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use trimtab_decide::Guide;
 use trimtab_space::home::Home;
-use trimtab_space::model::{self, Door, Feature, Features, Setting};
+use trimtab_space::model::{self, Door, Feature};
 
 use super::SiteInfo;
-use crate::learning::{Learning, Run, Tape};
+use crate::learning::{Learning, Tape};
 
 pub fn learning() -> &'static Learning {
     fn usual() -> Option<PathBuf> {
@@ -22,30 +22,8 @@ pub fn guide(info: &SiteInfo, iterations: Option<u64>) -> Guide {
     learning().guide(Door::Region, || info.site.to_string(), features)
 }
 
-/// One tuner's part in a recording.
-pub struct Study {
-    pub tape: Tape,
-    /// What the open launch was planned with.
-    pub planned: Option<(Features, Setting)>,
-}
-
-impl Study {
-    /// `None` unless the process is recorded.
-    pub fn new(info: &SiteInfo) -> Option<Box<Study>> {
-        let Learning { recorder, extras, .. } = learning();
-        let tape =
-            recorder.as_ref()?.tape(Door::Region, info.site.to_string(), info.module_path.clone(), extras.clone())?;
-        Some(Box::new(Study { tape, planned: None }))
-    }
-
-    pub fn explore(&mut self, features: &Features, now: u64) -> Option<Setting> {
-        self.tape.explore(Door::Region, features, now)
-    }
-
-    pub fn note(&mut self, began: u64, ended: u64, phases: u64) {
-        if let Some((mut features, setting)) = self.planned {
-            features[Feature::Phases] = phases.max(1) as f32;
-            self.tape.note(&Run { features, setting, began, ended });
-        }
-    }
+/// `None` unless the process is recorded.
+pub fn tape(info: &SiteInfo) -> Option<Box<Tape>> {
+    let Learning { recorder, extras, .. } = learning();
+    recorder.as_ref()?.tape(Door::Region, info.site.to_string(), info.module_path.clone(), extras.clone()).map(Box::new)
 }

@@ -118,7 +118,7 @@ pub struct Known {
 pub struct Model {
     /// What it makes small.
     pub objective: Objective,
-    /// The most cores that training saw. With more, a model only says whether to use threads at all.
+    /// The most cores that training saw. With more, a model says little.
     pub cores: u32,
     /// Named facts for people, such as the method and its scores. Names have no white space.
     pub about: Vec<(String, String)>,

@@ -12,10 +12,11 @@ use trimtab_space::{Config, Context, Grain, Observation, Placement, Space, Wait,
 
 use super::counting::Counter;
 use super::stats::{Stats, Timed};
-use super::study::{self, Study};
+use super::study;
 use super::suspension::Suspension;
 use super::{Dealt, IN_BLOCKS, Opener, SiteInfo, Size};
 use crate::conditions::Reading;
+use crate::learning::Tape;
 
 /// Long enough to outlast most serial stretches, and so that a wake after it costs a few percent at most.
 const AWAKE_NS: u64 = 3_000_000;
@@ -66,7 +67,7 @@ struct Cold {
     timed: Timed,
     /// The open launch has been observed in stretches, and what is left of it is no launch's worth.
     is_cut: bool,
-    study: Option<Box<Study>>,
+    tape: Option<Box<Tape>>,
     counter: Option<Counter>,
 }
 
@@ -109,7 +110,7 @@ impl Tuner {
                 timed: Timed::none(Config::ALONE),
                 coarse_grain: 0,
                 is_cut: false,
-                study: (members > 1).then(|| Study::new(info)).flatten(),
+                tape: (members > 1).then(|| study::tape(info)).flatten(),
                 counter,
             }),
         }
@@ -153,7 +154,7 @@ impl Tuner {
 
     /// Whether a recording takes its launches down.
     pub fn is_recorded(&self) -> bool {
-        self.cold.study.is_some()
+        self.cold.tape.is_some()
     }
 
     /// How many iterations make a chunk where the schedule is ours, zero if that is not yet known, or [`IN_BLOCKS`].
