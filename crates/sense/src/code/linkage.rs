@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::hash::AddressMap;
 use super::trust::{self, Trust};
 use super::{Gate, Known, Refusal};
-use crate::modules::{Import, ImportKind, Module, Slot, Slots, Snapshot};
+use crate::modules::{Import, ImportKind, Module, Slot, Snapshot};
 
 /// What a call through a slot amounts to.
 #[derive(Clone, Copy)]
@@ -34,7 +34,6 @@ struct Link {
 struct Image {
     module: Module,
     segments: Vec<(Range<usize>, u32)>,
-    slots: Slots,
 }
 
 pub(super) struct Linkage {
@@ -74,7 +73,7 @@ impl Linkage {
         }
         let image = self.image(slot)?;
         let module = self.images[image].module.clone();
-        let callee = match self.images[image].slots.find(&module, slot)? {
+        let callee = match module.slot(slot)? {
             Slot::Selected(entry) if module.contains(entry) => Ok(Callee::Code { entry, can_gate: false }),
             Slot::Selected(_) => return None,
             Slot::Import(import) => self.link(image, &import),
@@ -128,7 +127,7 @@ impl Linkage {
         self.images.iter().position(has_address).or_else(|| {
             let module = self.loaded.containing(address)?.clone();
             let segments = module.segments(libc::PT_LOAD).collect();
-            self.images.push(Image { module, segments, slots: Slots::default() });
+            self.images.push(Image { module, segments });
             Some(self.images.len() - 1)
         })
     }

@@ -3,6 +3,7 @@
 use std::ffi::CStr;
 
 use libc::Elf64_Rela;
+use once_cell::race::OnceBox;
 
 use super::{Module, arch};
 
@@ -82,27 +83,26 @@ pub(crate) enum Slot<'a> {
     Selected(usize),
 }
 
-/// Finds one module's slots by address.
-#[derive(Default)]
-pub(crate) struct Slots {
-    /// Offsets and indices of relocations, sorted. Built when a slot is first not where linkers usually put it.
-    sorted: Option<Vec<(u64, usize)>>,
-}
+/// Offsets and indices of a module's relocations, sorted. Built when a slot is first not where linkers usually put it.
+///
+/// Threads that race to build it each do so, since a lock could be left held by a fork.
+pub(super) type SlotTable = OnceBox<Vec<(u64, usize)>>;
 
-impl Slots {
-    pub fn find<'a>(&mut self, module: &'a Module, address: usize) -> Option<Slot<'a>> {
-        let offset = address.wrapping_sub(module.base()) as u64;
-        let plt = module.dynamic().plt_relocations();
-        let usual = address.wrapping_sub(module.dynamic().plt_got + 24) / 8;
+impl Module {
+    /// The slot at this address.
+    pub(crate) fn slot(&self, address: usize) -> Option<Slot<'_>> {
+        let offset = address.wrapping_sub(self.base()) as u64;
+        let plt = self.dynamic().plt_relocations();
+        let usual = address.wrapping_sub(self.dynamic().plt_got + 24) / 8;
         let index = match plt.get(usual) {
             Some(relocation) if relocation.r_offset == offset => usual,
-            _ => self.search(module, offset)?,
+            _ => self.search(offset)?,
         };
-        let relocation = module.relocations().nth(index)?;
+        let relocation = self.relocations().nth(index)?;
         match arch::relocation(relocation.r_info as u32) {
-            Relocation::JumpSlot | Relocation::GlobalData => module.import(index, relocation).map(Slot::Import),
+            Relocation::JumpSlot | Relocation::GlobalData => self.import(index, relocation).map(Slot::Import),
             // Anywhere else it is the first value of a variable.
-            Relocation::Selected if index < plt.len() || module.relro().contains(&address) => {
+            Relocation::Selected if index < plt.len() || self.relro().contains(&address) => {
                 // SAFETY: the loader wrote a pointer there, before any of the module's code ran.
                 Some(Slot::Selected(unsafe { super::dynamic::element(address, 0) }))
             }
@@ -110,15 +110,30 @@ impl Slots {
         }
     }
 
-    fn search(&mut self, module: &Module, offset: u64) -> Option<usize> {
-        let sorted = self.sorted.get_or_insert_with(|| {
-            let slots = module.relocations().enumerate().filter(|(_, relocation)| {
+    fn search(&self, offset: u64) -> Option<usize> {
+        let sorted = self.slots.get_or_init(|| {
+            let slots = self.relocations().enumerate().filter(|(_, relocation)| {
                 !matches!(arch::relocation(relocation.r_info as u32), Relocation::Absolute | Relocation::Other)
             });
             let mut slots: Vec<_> = slots.map(|(index, relocation)| (relocation.r_offset, index)).collect();
             slots.sort_unstable();
-            slots
+            slots.shrink_to_fit();
+            Box::new(slots)
         });
         sorted.binary_search_by_key(&offset, |&(offset, _)| offset).ok().map(|at| sorted[at].1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::modules::Snapshot;
+
+    #[test]
+    fn handles_to_a_module_share_its_slot_table() {
+        let snapshot = Snapshot::take();
+        let (module, handle) = (&snapshot.modules()[0], snapshot.modules()[0].clone());
+        assert!(module.slots.get().is_none());
+        assert!(handle.slot(0).is_none());
+        assert!(std::ptr::eq(module.slots.get().unwrap(), handle.slots.get().unwrap()));
     }
 }

@@ -18,7 +18,7 @@ mod symbols;
 #[cfg_attr(not(target_arch = "x86_64"), path = "unsupported.rs")]
 mod arch;
 
+pub(crate) use imports::Slot;
 pub use imports::{Import, ImportKind};
-pub(crate) use imports::{Slot, Slots};
 pub use module::Module;
 pub use snapshot::Snapshot;

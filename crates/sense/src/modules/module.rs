@@ -10,6 +10,7 @@ use std::sync::Arc;
 use libc::Elf64_Phdr;
 
 use super::dynamic::{Dynamic, table};
+use super::imports::SlotTable;
 
 /// A cheap handle to a loaded executable or shared library.
 ///
@@ -24,6 +25,7 @@ pub struct Module {
     name: Arc<[u8]>,
     soname: Option<Arc<CStr>>,
     dynamic: Dynamic,
+    pub(super) slots: Arc<SlotTable>,
 }
 
 impl Module {
@@ -35,7 +37,8 @@ impl Module {
         // SAFETY: the loader's name for a module is a C string.
         let name = if info.dlpi_name.is_null() { c"" } else { unsafe { CStr::from_ptr(info.dlpi_name) } };
         let (base, name) = (info.dlpi_addr as usize, name.to_bytes().into());
-        let mut this = Self { base, key, headers, name, soname: None, dynamic: Dynamic::default() };
+        let mut this =
+            Self { base, key, headers, name, soname: None, dynamic: Dynamic::default(), slots: Arc::default() };
         this.dynamic = Dynamic::parse(&this);
         this.soname = this.dynamic.soname().map(Arc::from);
         this

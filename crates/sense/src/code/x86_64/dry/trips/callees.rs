@@ -1,7 +1,7 @@
 //! Where a module's slots lead, found without binding any.
 
 use crate::code::Query;
-use crate::modules::{Module, Slot, Slots};
+use crate::modules::{Module, Slot};
 
 pub(super) enum Callee {
     Runtime(Query),
@@ -12,19 +12,18 @@ pub(super) enum Callee {
 
 pub(super) struct Callees {
     module: Module,
-    slots: Slots,
     query: fn(usize) -> Option<Query>,
 }
 
 impl Callees {
     pub fn new(module: Module, query: fn(usize) -> Option<Query>) -> Self {
-        Self { module, slots: Slots::default(), query }
+        Self { module, query }
     }
 
     /// # Safety
     /// The module must still be loaded.
-    pub unsafe fn through(&mut self, slot: usize) -> Callee {
-        let Some(Slot::Import(import)) = self.slots.find(&self.module, slot) else { return Callee::Unknown };
+    pub unsafe fn through(&self, slot: usize) -> Callee {
+        let Some(Slot::Import(import)) = self.module.slot(slot) else { return Callee::Unknown };
         let named = Query::named(import.name.to_bytes());
         // SAFETY: the import is this module's, which is loaded by the caller's promise.
         let query = match unsafe { self.module.bound(&import) } {
