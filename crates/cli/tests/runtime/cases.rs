@@ -48,6 +48,10 @@ cases! {
     spin_each_way,
     spin_on_peer,
 
+    // A pointer is valid only once another thread has said so.
+    pointer_after_barrier,
+    pointer_after_flag: case("pointer_after_flag.c").with(&["-O0"]),
+
     // A member has a thread's state.
     bad_alloc: case("bad_alloc.cpp"),
     big_stack,

@@ -62,8 +62,8 @@ impl DryRun {
     /// reach; 0 also if the function has loops and this call would pass them all by.
     ///
     /// It is a hint: code that only looks like a loop's prologue gives a wrong number. But only memory that member 0
-    /// would read before its first write or unknown call is read, and no slot is bound. A loop that `GOMP_parallel_loop_*`
-    /// starts is not found, since its bounds are that call's arguments.
+    /// would read before its first write, barrier or unknown call is read, and no slot is bound. A loop that
+    /// `GOMP_parallel_loop_*` starts is not found, since its bounds are that call's arguments.
     ///
     /// Allocates only when a launch takes a branch of the prologue for the first time. If the first call finds no loop
     /// on any branch, every later one returns `None` at once.
@@ -84,7 +84,8 @@ impl DryRun {
     ///
     /// # Safety
     /// The function's module must have stayed loaded since [`Self::new`]. The call must be valid now, because the
-    /// memory that it would read is read, and no other thread may write that memory meanwhile.
+    /// memory that it would read is read. Other threads may write that memory meanwhile, as they may during the call:
+    /// the loads are made in the call's order, and each only if the values before it lead there.
     pub unsafe fn is_idle(&mut self, argument: usize, member: u32, members: u32) -> bool {
         // SAFETY: by the caller's promise.
         self.interpreter.as_mut().is_some_and(|interpreter| unsafe { interpreter.is_idle(argument, member, members) })

@@ -36,12 +36,11 @@ void collapsed(long count, double *out) {
 }
 
 void after_barrier(long count, double *out) {
-    long *where = &count;
 #pragma omp parallel
     {
 #pragma omp barrier
 #pragma omp for
-        for (long i = 0; i < *where; i++) out[i] += 1;
+        for (long i = 0; i < count; i++) out[i] += 1;
     }
 }
 

@@ -1,5 +1,7 @@
 //! The registers and memory that a dry run sees. `None` always ends the run.
 
+use std::arch::asm;
+
 use super::flags::Flags;
 use super::op::{Address, NO_REGISTER, Op, Operand, RAX, RDI, RSP};
 use super::stack::{Stack, TOP};
@@ -140,17 +142,27 @@ fn real(address: Word) -> Option<u64> {
     address.low(8).filter(|&address| address >= FIRST_PAGE)
 }
 
+/// Reads as the program does, with one instruction that the compiler cannot repeat, split or reorder. Rust has no
+/// volatile or atomic read for an address that may be unaligned and that other threads may write.
+///
 /// # Safety
 /// The `size` bytes at `address` must be readable.
 #[inline(always)]
 pub(super) unsafe fn load(address: u64, size: u8) -> u64 {
+    let bits;
+    macro_rules! read {
+        ($instruction:literal) => {
+            asm!($instruction, lateout(reg) bits, in(reg) address, options(readonly, nostack, preserves_flags))
+        };
+    }
     // SAFETY: by the caller's promise.
     unsafe {
         match size {
-            8 => (address as *const u64).read_unaligned(),
-            4 => (address as *const u32).read_unaligned().into(),
-            2 => (address as *const u16).read_unaligned().into(),
-            _ => (address as *const u8).read().into(),
+            8 => read!("mov {}, qword ptr [{}]"),
+            4 => read!("mov {:e}, dword ptr [{}]"),
+            2 => read!("movzx {:e}, word ptr [{}]"),
+            _ => read!("movzx {:e}, byte ptr [{}]"),
         }
     }
+    bits
 }

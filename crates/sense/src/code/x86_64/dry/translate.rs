@@ -52,7 +52,8 @@ fn other(instruction: &Instruction) -> Op {
     let mut factory = InstructionInfoFactory::new();
     let info = factory.info(instruction);
     let written = info.used_registers().iter().filter(|used| used.register().is_gpr() && writes(used.access()));
-    let stores = info.used_memory().iter().any(|used| writes(used.access()));
+    // Changing which pages may be read counts as changing memory.
+    let stores = instruction.mnemonic() == M::Wrpkru || info.used_memory().iter().any(|used| writes(used.access()));
     let kind = Kind::Other { stores, sets_flags: instruction.rflags_modified() != 0 };
     Op::bare(kind, written.fold(0, |bits, used| bits | 1 << used.register().full_register().number()))
 }

@@ -2,6 +2,11 @@
 //!
 //! Interpreting a prologue takes too long for every launch. So it is traced once with formulas in place of numbers, and
 //! only those that matter are kept, as a plan. Each way through its branches is traced when a launch first takes it.
+//!
+//! A plan cannot fault where the program would not, whatever other threads write meanwhile, because it does what member
+//! 0 would do if it ran ahead of the team. It makes each load at most once, in the program's order, and after all the
+//! branches that precede it. It leaves out only loads that nothing depends on. And it makes none that follows a write
+//! to memory, a barrier or an unknown call.
 
 mod callees;
 mod effects;
@@ -106,7 +111,8 @@ impl Growth {
                 self.found_loop = true;
             }
             End::Fork(node, paths) if plan.has_room(terms) && self.ways.len() < MOST_WAYS => {
-                for (path, tip) in (*paths).into_iter().zip(plan.fork(tip, terms, node)) {
+                let tips = plan.fork(tip, terms, node, paths[0].held());
+                for (path, tip) in (*paths).into_iter().zip(tips) {
                     plan.close(&tip, Edge::Open(self.ways.len() as u16));
                     self.ways.push(Some(Box::new((path, tip))));
                 }

@@ -41,7 +41,7 @@ pub(super) struct Path {
     pub sealed: bool,
     /// Whether a call was stepped over.
     pub skipped_call: bool,
-    /// Whether other members may have gone another way.
+    /// Whether other members are seen to go another way, so that they may meet a loop that this one passes by.
     pub diverged: bool,
     pub asked_team_size: bool,
 }
@@ -85,6 +85,13 @@ impl Path {
             }
             _ => value.narrowed(size),
         };
+    }
+
+    /// The nodes that the rest of the way can still use.
+    pub fn held(&self) -> impl Iterator<Item = u16> {
+        let compared = self.flags.into_iter().flat_map(|flags| [flags.a, flags.b]);
+        let values = self.registers.into_iter().chain(self.spills.iter().map(|spill| spill.value)).chain(compared);
+        values.filter_map(|value| Some(value.term(1)?.node))
     }
 
     /// Loses the registers whose bits are set.

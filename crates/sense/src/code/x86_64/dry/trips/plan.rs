@@ -1,5 +1,7 @@
 //! A tree of the few formulas that a trip count, and the branches before it, depend on.
 
+use std::collections::BTreeSet;
+
 use super::formula::{Formula, Operation};
 use super::terms::{ARGUMENT, MEMBERS, Node, Terms};
 
@@ -41,6 +43,26 @@ impl Tip {
     pub fn root() -> Self {
         Self { place: Place(None, None), filled: vec![(ARGUMENT, ARGUMENT), (MEMBERS, MEMBERS)] }
     }
+
+    fn cell_of(&self, node: u16) -> Option<u16> {
+        self.filled.iter().find(|&&(filled, _)| filled == node).map(|&(_, cell)| cell)
+    }
+
+    /// The loads that these nodes depend on and that the way has not made yet, in the program's order.
+    fn pending_loads(&self, terms: &Terms, mut nodes: Vec<u16>) -> Vec<u16> {
+        let (mut seen, mut loads) = (BTreeSet::new(), Vec::new());
+        while let Some(node) = nodes.pop() {
+            if let Node::Computed { formula, .. } = terms.nodes[usize::from(node)]
+                && seen.insert(node)
+                && self.cell_of(node).is_none()
+            {
+                nodes.extend(formula.operands);
+                loads.extend(matches!(formula.operation, Operation::Load).then_some(node));
+            }
+        }
+        loads.sort_unstable();
+        loads
+    }
 }
 
 pub(super) struct Plan {
@@ -71,7 +93,7 @@ impl Plan {
         while let Edge::Step(first) = edge {
             for step in &steps[first.into()..] {
                 let operands = step.formula.operands.map(|cell| cells[usize::from(cell)]);
-                // SAFETY: member 0 makes this load before anything is written, as it has passed the same branches.
+                // SAFETY: member 0 would make this load next, had it read the values that the steps so far have.
                 let Some(result) = (unsafe { step.formula.evaluate(operands) }) else { return Ok(None) };
                 cells[usize::from(step.cell)] = result;
                 if step.forks {
@@ -99,19 +121,26 @@ impl Plan {
 
     /// Ends a way with the count that this node holds.
     pub fn count(&mut self, mut tip: Tip, terms: &Terms, node: u16) {
-        let cell = self.extend(&mut tip, terms, node);
+        let cell = self.extend(&mut tip, terms, node, []);
         self.close(&tip, Edge::Count(cell));
     }
 
-    /// Divides a way into those on which the node is 0 and 1.
-    pub fn fork(&mut self, mut tip: Tip, terms: &Terms, node: u16) -> [Tip; 2] {
-        self.extend(&mut tip, terms, node);
+    /// Divides a way into those on which the node is 0 and 1. Of the nodes so far, they may use only the `held` ones.
+    pub fn fork(&mut self, mut tip: Tip, terms: &Terms, node: u16, held: impl Iterator<Item = u16>) -> [Tip; 2] {
+        self.extend(&mut tip, terms, node, held);
         [false, true].map(|side| Tip { place: Place(tip.place.0, Some(side)), filled: tip.filled.clone() })
     }
 
     /// Adds a run of steps, of which the last gives the node's value, and returns its cell.
-    fn extend(&mut self, tip: &mut Tip, terms: &Terms, node: u16) -> u16 {
+    fn extend(&mut self, tip: &mut Tip, terms: &Terms, node: u16, held: impl IntoIterator<Item = u16>) -> u16 {
         let first = self.steps.len();
+        // A load that a later step may need cannot wait until then: it would be newer than those that it precedes.
+        if let Some(&latest) = tip.pending_loads(terms, vec![node]).last() {
+            let loads = tip.pending_loads(terms, held.into_iter().chain([node]).collect());
+            for load in loads.into_iter().take_while(|&load| load <= latest) {
+                self.fill(tip, terms, load);
+            }
+        }
         let mut cell = self.fill(tip, terms, node);
         if self.steps.len() == first {
             cell = self.push(Formula { operation: Operation::Or, size: 8, operands: [cell; 3] });
@@ -124,7 +153,7 @@ impl Plan {
     }
 
     fn fill(&mut self, tip: &mut Tip, terms: &Terms, node: u16) -> u16 {
-        if let Some(&(_, cell)) = tip.filled.iter().find(|&&(filled, _)| filled == node) {
+        if let Some(cell) = tip.cell_of(node) {
             return cell;
         }
         let cell = match terms.nodes[usize::from(node)] {

@@ -84,6 +84,7 @@ impl From<Value> for Input {
 }
 
 pub(super) struct Terms {
+    /// In the order of their making, so the loads of one way are in the program's order.
     pub nodes: Vec<Node>,
 }
 

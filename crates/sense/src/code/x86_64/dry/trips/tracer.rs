@@ -142,9 +142,9 @@ impl Tracer {
                 Term { by_team: true, ..Term::plain(MEMBERS) }
             }
             Query::MemberNumber => Term { by_member: true, ..self.terms.constant(0).term(4)? },
-            // If all members came this way, none has written anything, and the barrier changes nothing.
+            // Member 0 sees past a barrier whatever the others wrote before it.
             _ => {
-                path.sealed |= path.diverged;
+                path.sealed = true;
                 return Some(());
             }
         };
