@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 /// The file that writing to `path` would make or replace, by its real name.
@@ -12,6 +12,7 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
     if let Ok(existing) = fs::canonicalize(path) {
         return Ok(existing);
     }
+    ensure!(!path.as_os_str().as_encoded_bytes().ends_with(b"/"), "there is no such directory");
     let path = std::path::absolute(path)?;
     let directory = path.parent().and_then(|parent| fs::canonicalize(parent).ok()).filter(|parent| parent.is_dir());
     let (directory, name) = directory.zip(path.file_name()).context("there is no such directory")?;

@@ -17,7 +17,7 @@ pub fn facts(training: &Training, cases: &[&Case]) -> Vec<(String, String)> {
     let mut named: Vec<_> = programs.iter().take(MOST_NAMED).map(|name| name.to_string()).collect();
     named.extend((programs.len() > MOST_NAMED).then(|| format!("and {} more", programs.len() - MOST_NAMED)));
 
-    let no_rules = if training.kept == DEFAULT { " (no method beat the built-in model's general rules)" } else { "" };
+    let no_rules = if training.kept == DEFAULT { format!(" ({})", training.why_default()) } else { String::new() };
     add("method", format!("{}{no_rules}", training.kept));
     add("programs", named.join(", "));
     add("cases", cases.len().to_string());

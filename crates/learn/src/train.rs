@@ -55,6 +55,16 @@ pub struct Training {
     pub recognition: Option<Recognition>,
 }
 
+impl Training {
+    /// Why no method was kept, where none was.
+    pub fn why_default(&self) -> &'static str {
+        match self.left_out.spans_sites() {
+            true => "no method beat the built-in model's general rules",
+            false => "one site is too little to learn general rules from",
+        }
+    }
+}
+
 /// How a model does on some recordings.
 #[derive(Debug, Serialize)]
 pub struct Assessment {
@@ -74,11 +84,15 @@ pub fn default_model() -> Result<Model> {
 }
 
 fn comparable(evidence: &Evidence) -> Result<Vec<&Case>> {
-    ensure!(!evidence.cases.is_empty(), "the recordings hold no launch from an exploring run");
+    ensure!(
+        !evidence.cases.is_empty(),
+        "the recordings hold no launch from an exploring run; record some without --watch or --frozen"
+    );
     let cases: Vec<_> = evidence.cases.iter().filter(|case| case.has_choice()).collect();
     ensure!(
         !cases.is_empty(),
-        "no site was recorded in more than one config; record more runs, on more than one CPU and with teams of several"
+        "no site was recorded in more than one config at one size and load; record more runs, as a site that is \
+         launched once gets one config in each"
     );
     Ok(cases)
 }
@@ -110,7 +124,7 @@ pub fn train(evidence: &Evidence, options: Options, names: &SiteNames) -> Result
     let with_rules = |rules| Model { rules, extras: extras.clone(), ..Model::empty(objective, course.cores) };
     let behind = Vec::from_iter((!is_general).then_some(&default));
 
-    let folds = Folds::new(&cases, FOLDS);
+    let folds = Folds::with_names(&cases, Some(names), FOLDS);
     let methods = method.map_or(Method::ALL.to_vec(), |method| vec![method]);
     let hire = |method: &Method| lessons.par_iter().map(|lesson| method.teacher(lesson)).collect();
     let teachers: Vec<Vec<_>> = methods.par_iter().map(hire).collect::<Result<_>>()?;
@@ -125,7 +139,9 @@ pub fn train(evidence: &Evidence, options: Options, names: &SiteNames) -> Result
 
     let lost = |index: usize| candidates[index].overall.lost();
     let first = usize::from(is_general || method.is_some());
-    let kept = (first..candidates.len())
+    // General rules are asked about every program, so one site cannot vouch for them. It gets rules of its own.
+    let end = if first == 0 && !folds.unit.spans_sites() { 1 } else { candidates.len() };
+    let kept = (first..end)
         .fold(first, |best, index| if lost(index) < lost(best) - MARGINS[best.min(1)] { index } else { best });
     let rules = kept.checked_sub(1).map(|index| general_rules(&teachers[index], &lessons, |_| true));
     let mut model = with_rules(rules.transpose()?.unwrap_or_default());

@@ -70,7 +70,7 @@ fn known_sites(page: &mut Page, model: &Model, is_whole: bool) {
     heading(page, "Known sites, the dearest first");
     let with_rules: Vec<_> = model.known.iter().filter(|known| !known.rules.is_empty()).collect();
     page.line(format!(
-        "Of {}, {} have rules of their own, which are asked first.",
+        "It knows {}, and has special rules for {}. Those are asked first.",
         count(model.known.len(), "recorded site"),
         with_rules.len()
     ));

@@ -5,11 +5,13 @@ mod plan;
 mod relay;
 mod series;
 mod shelf;
+mod site_names;
 mod tally;
 
 pub use args::RecordArgs;
 use relay::Inherited;
 use shelf::Shelf;
+pub use site_names::site_names;
 
 /// Returns the status of the command's last run.
 pub fn record(arguments: &RecordArgs) -> anyhow::Result<i32> {

@@ -42,6 +42,8 @@ pub fn steps(arguments: &RecordArgs) -> Result<Vec<Step>> {
     };
     let has_place = arguments.command[1..].iter().any(|word| memmem::find(word.as_bytes(), SIZE.as_bytes()).is_some());
     ensure!(sizes.is_empty() || has_place, "the command's arguments have no {SIZE} for the sizes to replace");
+    let is_unfilled = sizes.is_empty() && arguments.features.iter().any(|feature| feature.contains(SIZE));
+    ensure!(!is_unfilled, "a feature has {SIZE}, and there are no sizes to replace it; give --sizes");
     let (loads, sizes, teams) = (or_none(&arguments.load), or_none(&sizes), or_none(&arguments.teams));
     let runs = [loads.len(), sizes.len(), teams.len()].into_iter().fold(arguments.runs as usize, usize::saturating_mul);
     ensure!(runs <= MOST_RECORDINGS, "that makes {}, and at most {MOST_RECORDINGS} can be kept", count(runs, "run"));

@@ -8,7 +8,7 @@ use anyhow::Result;
 use trimtab_sense::counters;
 use trimtab_sense::machine::machine_kind;
 use trimtab_space::home::{About, Home, RunId};
-use trimtab_space::model::{FEATURES_VARIABLE, MODE_VARIABLE};
+use trimtab_space::model::{FEATURES_VARIABLE, MODE_VARIABLE, Mode};
 use trimtab_space::recording::{DIRECTORY_VARIABLE, TURN_VARIABLE};
 use trimtab_tune::process::{NotStarted, Signals};
 
@@ -16,6 +16,7 @@ use super::RecordArgs;
 use super::plan::{self, Step};
 use super::relay::{Inherited, Relay, end_as};
 use super::shelf::Shelf;
+use super::site_names;
 use super::tally::Tally;
 use crate::compare::{Input, Load};
 use crate::streams::say;
@@ -91,7 +92,7 @@ impl Series<'_> {
         if let Some(input) = &self.input {
             command.stdin(input.open()?);
         }
-        let _load = Load::start(step.beside.unwrap_or(0))?;
+        let load = Load::start(step.beside.unwrap_or(0))?;
         let (Step { beside, size, team }, program) = (*step, self.program.clone());
         let (machine, started) = (format!("{:016x}", machine_kind()), UNIX_EPOCH.elapsed()?.as_secs_f64());
         let (recording, turn) =
@@ -103,12 +104,16 @@ impl Series<'_> {
         command.env(MODE_VARIABLE, mode.word()).envs(team.map(|team| ("OMP_NUM_THREADS", team.to_string())));
         command.envs((!self.features.is_empty()).then(|| (FEATURES_VARIABLE, step.fill(self.features.as_ref()))));
         let status = self.relay.run(command).map_err(NotStarted);
+        drop(load);
 
         // What a failed or interrupted run timed is still true.
         let before = self.tally.launches;
         self.tally.add(&recording);
         if self.tally.launches > before {
             self.kept += 1;
+            if let Err(error) = site_names::keep(&recording) {
+                say(format_args!("the regions' names were not kept, so a rebuild will lose them: {error}"));
+            }
         } else {
             let _ = recording.remove();
         }
@@ -124,7 +129,11 @@ impl Series<'_> {
         };
         say(format_args!("recorded {} of {program} in {runs}; {counters}", self.tally));
         let dir = self.arguments.to.as_ref().map(|dir| format!(" {}", quoted(&dir.to_string_lossy())));
-        say(format_args!("next: trimtab train{}", harmless(&dir.unwrap_or_default())));
+        let dir = harmless(&dir.unwrap_or_default());
+        say(match self.arguments.mode() {
+            Mode::Exploring => format!("next: trimtab train{dir}"),
+            _ => format!("next: trimtab train --score default{dir}, which also needs runs without --watch or --frozen"),
+        });
     }
 }
 
@@ -144,6 +153,9 @@ fn why_nothing(run: RunId) -> String {
         Some(why) => {
             let why = if summary.notes.is_empty() { why } else { summary.notes.join(" ") };
             format!("no OpenMP region or trimtab loop was seen. {why}")
+        }
+        None if summary.regions.iter().all(|region| region.members == [1]) => {
+            "every team had one member, so there is no choice to make. Use more CPUs, or --teams.".into()
         }
         None => "regions ran, but no process left a table. It may have been killed, or the disk may be full.".into(),
     }

@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 use trimtab_space::home::{About, Home, Recording};
 use trimtab_space::model::Mode;
 
+use super::site_names;
 use super::tally::Tally;
 use crate::streams::{print, say};
-use crate::words::{Page, count, figures, harmless, ranges};
+use crate::words::{Page, count, digits, harmless, ranges};
 
 pub const MOST_RECORDINGS: usize = 4096;
 const MOST_BYTES: u64 = 1 << 30;
@@ -54,8 +55,8 @@ impl Shelf {
             let beside = if loads.is_empty() { String::new() } else { format!(", busy loops {}", ranges(&loads)) };
             let runs = count(recordings.len(), if *mode == Mode::Exploring { "run" } else { "watched run" });
             let frozen = if *mode == Mode::Frozen { ", frozen" } else { "" };
-            let megabytes = figures(recordings.iter().map(Recording::bytes).sum::<u64>() as f64 / 1e6);
-            page.line(format!("{program}: {runs}{frozen}, {tally}{beside}, {megabytes} MB"));
+            let kilobytes = digits(recordings.iter().map(Recording::bytes).sum::<u64>().div_ceil(1000));
+            page.line(format!("{program}: {runs}{frozen}, {tally}{beside}, {kilobytes} kB"));
         }
         if programs.is_empty() {
             page.line(format!("Nothing is recorded in {}.", self.0.display()));
@@ -69,6 +70,7 @@ impl Shelf {
         let name = harmless(&name);
         ensure!(!named.is_empty(), "{} has no recording of `{name}`; --list shows the names", self.0.display());
         for recording in &named {
+            let _ = std::fs::remove_file(site_names::path(recording));
             recording.remove().with_context(|| format!("cannot delete {}", recording.dir.display()))?;
         }
         say(format_args!("deleted {} of {name}", count(named.len(), "recording")));

@@ -1,16 +1,13 @@
-//! Finds the recordings, and the names of their sites.
+//! Finds the recordings.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use serde::Serialize;
-use trimtab_learn::SiteNames;
 use trimtab_learn::cases::Evidence;
 use trimtab_space::home::Recording;
-use trimtab_space::model::Door;
 
-use crate::report::{names, symbols};
 use crate::streams::say;
 use crate::words::{count, harmless};
 
@@ -56,30 +53,6 @@ fn under(dir: &std::path::Path) -> Vec<Recording> {
         }
     }
     found
-}
-
-/// Names each region by its function and module, where that is still there.
-pub fn site_names(evidence: &Evidence, recordings: &[Recording]) -> SiteNames {
-    let mut modules = BTreeMap::<_, BTreeMap<u64, &str>>::new();
-    for case in evidence.cases.iter().filter(|case| case.door == Door::Region) {
-        let Some((id, offset)) = case.site.rsplit_once('+') else { continue };
-        let Ok(offset) = u64::from_str_radix(offset, 16) else { continue };
-        modules.entry((id, &*case.module)).or_default().insert(offset, &case.site);
-    }
-    let earliest = recordings.iter().map(|recording| recording.about.started).fold(f64::INFINITY, f64::min);
-    let mut all = SiteNames::new();
-    for ((id, path), sites) in modules {
-        let mut sources = symbols::look_up(path, id, earliest, &sites.keys().copied().collect()).unwrap_or_default();
-        for (offset, site) in sites {
-            let source = sources.remove(&offset).unwrap_or_default();
-            let name = names::region(&source, path, offset);
-            if source.symbol.is_some() {
-                all.insert(site.into(), format!("{name} in {}", names::file_name(path)));
-            }
-            all.entry(site.into()).or_insert(name);
-        }
-    }
-    all
 }
 
 /// How much was read.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use trimtab_learn::score::{RealScores, Score, Scores, Stages};
 use trimtab_learn::{Assessment, DEFAULT, Recognition, Training};
-use trimtab_space::model::MODEL_VARIABLE;
+use trimtab_space::model::{MODEL_VARIABLE, Objective};
 
 use super::inputs::Summary;
 use crate::words::{Page, count, harmless, shortened};
@@ -25,17 +25,23 @@ pub fn training(read: &Summary, training: &Training, path: &Path, is_in_use: boo
     legend(&mut page, &training.fixed);
 
     if training.kept == DEFAULT {
-        page.line("No method beat the built-in model, so only what is known of the recorded sites is stored.");
+        page.line(format!("Only what is known of the recorded sites is stored, as {}.", training.why_default()));
     }
     let known = &training.model.known;
     if !known.is_empty() {
         let with_rules = known.iter().filter(|known| !known.rules.is_empty()).count();
-        page.line(format!("The model knows {}, {with_rules} with rules of their own.", count(known.len(), "site")));
+        page.line(format!("The model knows {}, and has special rules for {with_rules}.", count(known.len(), "site")));
         page.line(format!("On the cases that it was trained on it has {}.", training.fitted.overall));
     }
     recognition(&mut page, training.recognition, "held-out case", "of the same builds");
+    if training.model.objective != Objective::Time {
+        page.line("Any program that runs with this model is frozen, since trials go by time.");
+    }
     page.line(match is_in_use {
-        true => format!("Wrote {}. Later runs use it, and `trimtab explain` shows its rules.", path.display()),
+        true => format!(
+            "Wrote {}. Later runs of any program use it, and `trimtab explain` shows its rules.",
+            path.display()
+        ),
         false => format!("Wrote {}. Name it in {MODEL_VARIABLE} to use it.", path.display()),
     });
     page.finish()

@@ -85,3 +85,29 @@ fn bad_input_is_named_and_loses_no_model() {
     refused("echo text >other; $T train --score other", "not a trimtab model");
     refused("TRIMTAB_MODEL=none $T explain", "no model is in use");
 }
+
+#[test]
+fn only_a_model_or_an_empty_file_is_replaced() {
+    let sandbox = Sandbox::new();
+    record(&sandbox.home().recordings_path(), "app", 0, Mode::Exploring, &Kernel::new("aa", 0).explore(&sizes(), 0));
+    sandbox.output("echo precious >notes; head -c 5000000 /dev/zero >large; : >empty; echo trimtab model 9 >newer");
+    let foreign = "is not a trimtab model";
+    for (name, why) in [("notes", foreign), ("large", foreign), ("-", "standard output"), ("new/", "no such directory")]
+    {
+        assert_says(&stderr(&sandbox.trimtab(&["train", "-o", name]).assert().code(1)), &[why]);
+    }
+    assert_eq!(sandbox.output("cat notes"), "precious\n");
+    sandbox
+        .output("for file in empty empty newer; do $T train --method apollo -o $file || exit; done; cmp empty newer");
+}
+
+#[test]
+fn a_trained_model_is_said_to_be_in_use_only_if_it_is_and_can_be_forgotten() {
+    let sandbox = Sandbox::new();
+    record(&sandbox.home().recordings_path(), "app", 0, Mode::Exploring, &Kernel::new("aa", 0).explore(&sizes(), 0));
+    assert_says(&sandbox.output("$T train --method apollo"), &["Later runs"]);
+    assert_says(&sandbox.output("TRIMTAB_MODEL=default $T train --method apollo"), &["Name it in TRIMTAB_MODEL"]);
+    assert_says(&sandbox.output("$T train --forget 2>&1 && $T explain"), &["The built-in model"]);
+    assert_says(&stderr(&sandbox.trimtab(&["train", "--forget"]).assert().code(1)), &["no trained model"]);
+    assert_eq!(sandbox.home().recordings().len(), 1);
+}

@@ -156,3 +156,23 @@ fn counters_tell_apart_regions_of_the_same_code() {
     );
     assert!(model.about.iter().any(|(_, fact)| fact == "hardware counters were recorded"));
 }
+
+#[test]
+fn one_site_teaches_nothing_about_other_programs() {
+    let kernel = Kernel::new("aa", 0);
+    for (sizes, unit) in [(sizes(), Unit::Size), (vec![2e4], Unit::Everything)] {
+        let dir = tempdir().unwrap();
+        record(dir.path(), "app", 0, Mode::Exploring, &kernel.explore(&sizes, 0));
+        let Training { model, left_out, fitted, .. } = trained(dir.path(), Options { method: None, ..WITH_SITES });
+        assert_eq!((left_out, model.rules.len()), (unit, 0));
+        assert!(fitted.overall.lost() < 0.01, "{}", fitted.overall);
+    }
+}
+
+#[test]
+fn a_region_is_not_scored_with_what_another_build_of_it_taught() {
+    let (dir, builds) = (tempdir().unwrap(), ["aa", "bb"].map(|build| Kernel::new(build, 0)));
+    record_program(dir.path(), "app", &builds, &sizes());
+    let names = builds.iter().map(|kernel| (kernel.site(), "solve".into())).collect();
+    assert_eq!(train(&evidence(dir.path()), GENERAL, &names).unwrap().left_out, Unit::Size);
+}

@@ -8,10 +8,10 @@ use trimtab_space::home::Recording;
 use trimtab_space::model::{Door, Feature};
 use trimtab_space::record::SizeRecord;
 
+use crate::record::site_names;
 use crate::report::html::parts::LONGEST_NAME;
 use crate::report::sampled::Places;
 use crate::report::{LastRun, names, wording};
-use crate::train::inputs::site_names;
 use crate::words::{count, shortened};
 
 /// Launches of one site that have about the same size.
