@@ -118,11 +118,6 @@ pub struct Evidence {
     pub skipped: Vec<String>,
 }
 
-/// The cases of `recordings`. Damaged tables are passed over.
-pub fn read(recordings: &[Recording]) -> Vec<Case> {
-    Evidence::read(recordings).cases
-}
-
 impl Evidence {
     /// Reads one table at a time.
     pub fn read(recordings: &[Recording]) -> Evidence {
