@@ -3,13 +3,14 @@
 #![cfg(all(target_os = "linux", not(feature = "rayon")))]
 
 use std::hint::black_box;
+use std::path::Path;
 use std::process::{Command, Output};
 use std::{env, fs};
 
 use trimtab_space::model::*;
 use trimtab_space::{Grain, Placement, Wait};
 
-/// Runs one loop as two materials, and prints its bits and what it settled on.
+/// Runs one loop as two materials, and prints its bits and what it settled on. Another loop runs once.
 #[test]
 #[ignore = "the other tests run it"]
 fn program() {
@@ -22,6 +23,7 @@ fn program() {
         );
     }
     let threads: Vec<_> = trimtab::report().iter().map(|tuned| tuned.threads).collect();
+    trimtab::forall(0..77, |item| _ = black_box(item));
     println!("\nbits {bits:?}\nthreads {threads:?}");
 }
 
@@ -33,6 +35,12 @@ fn run(variables: &[(&str, &str)]) -> (String, String, String) {
     assert!(status.success(), "{stdout}{stderr}");
     let line = |start| stdout.lines().find_map(|line| line.strip_prefix(start)).unwrap().to_owned();
     (line("bits "), line("threads "), stderr)
+}
+
+/// The names and rows of the one table in `dir`.
+fn table(dir: &Path) -> Vec<Vec<String>> {
+    let text = fs::read_to_string(fs::read_dir(dir).unwrap().next().unwrap().unwrap().path()).unwrap();
+    text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()
 }
 
 fn has_two_cores() -> bool {
@@ -66,12 +74,28 @@ fn exploring_keeps_the_bits_and_records_the_features() {
     let dir = tempfile::tempdir().unwrap();
     let (bits, ..) = run(&[("TRIMTAB_RECORD", dir.path().to_str().unwrap()), (MODE_VARIABLE, "exploring")]);
     assert_eq!(bits, run(&[]).0);
-    let table = fs::read_to_string(fs::read_dir(dir.path()).unwrap().next().unwrap().unwrap().path()).unwrap();
-    let rows: Vec<Vec<_>> = table.lines().skip(1).map(|line| line.split('\t').collect()).collect();
-    assert!(rows[0].ends_with(&["app:cells", "app:material=gas", "app:material=steel"]), "{:?}", rows[0]);
-    for features in [["1024", "1", ""], ["1024", "", "1"]] {
+    let rows = table(dir.path());
+    assert!(
+        rows[0].ends_with(&["app:cells", "app:material=gas", "app:material=steel"].map(String::from)),
+        "{:?}",
+        rows[0]
+    );
+    for features in [["1024", "1", ""], ["1024", "", "1"]].map(|values| values.map(String::from)) {
         let has =
             |threads| rows.iter().any(|row| row.ends_with(&features) && row[1].contains(file!()) && row[3] == threads);
-        assert!(has("1") && has("2") == has_two_cores(), "{table}");
+        assert!(has("1") && has("2") == has_two_cores(), "{rows:?}");
     }
+}
+
+#[test]
+fn a_loop_that_runs_once_has_another_setting_in_each_recording() {
+    let threads = ["0", "1"].map(|turn| {
+        let dir = tempfile::tempdir().unwrap();
+        let place = dir.path().to_str().unwrap();
+        run(&[("TRIMTAB_RECORD", place), ("TRIMTAB_RECORD_TURN", turn), (MODE_VARIABLE, "exploring")]);
+        let rows = table(dir.path());
+        let iterations = rows[0].iter().position(|name| name == "iterations").unwrap();
+        rows.into_iter().find(|row| row[iterations] == "77").unwrap().swap_remove(3)
+    });
+    assert_eq!(threads, ["1", if has_two_cores() { "2" } else { "1" }]);
 }

@@ -135,7 +135,8 @@ impl Chooser {
         chooser.window_size = WINDOW / 4;
         chooser.idle_threads = if chooser.is_frozen() { 0 } else { prior.idle_threads };
         chooser.consult_model();
-        if !matches!(chooser.why, Why::Alone | Why::OwnThreads | Why::Learned | Why::Recognised) {
+        let is_told = matches!(chooser.why, Why::Alone | Why::OwnThreads | Why::Learned | Why::Recognised);
+        if !is_told && !chooser.is_frozen() {
             chooser.why = Why::Remembered;
         }
         chooser

@@ -22,6 +22,8 @@ const PROBE_NS: u64 = 25_000;
 const TELLING_PIECE_NS: u64 = 1_500;
 /// No cold start makes one piece of it take this long.
 const SURELY_SLOW_NS: u64 = 500_000;
+/// What chunks are sized by where no item has been timed.
+const ASSUMED_ITEM_NS: f64 = 5.0;
 /// A first launch of fewer items than this, and than four for each core, does not wait to see how long one takes.
 const FEW: usize = 32;
 
@@ -84,7 +86,11 @@ impl Launch {
             }
             is_observed
         });
-        if launch.is_probing && of.len < FEW {
+        if launch.is_probing && study::recorder().is_some_and(|recorder| recorder.explores()) {
+            // It may be the only launch, and is to run wholly in one setting.
+            launch.plan_for(ASSUMED_ITEM_NS, now_ns());
+            launch.is_probing = false;
+        } else if launch.is_probing && of.len < FEW {
             let cores = surroundings(now_ns()).context.cores;
             if of.len < 4 * cores as usize {
                 launch.plan = Plan::shared(cores.min(of.len as u32), 1);
