@@ -8,6 +8,9 @@ use trimtab_space::{Context, Grain, Space, Why};
 /// The file of the built-in model, which `scripts/train-default` makes.
 pub const DEFAULT_MODEL: &str = include_str!("default-model.txt");
 
+/// Each of so few iterations may stand for any amount of work, so other sites are no guide to a first launch of them.
+const FEW: f32 = 32.0;
+
 /// The models of a process.
 pub struct Models {
     trained: Option<Model>,
@@ -119,6 +122,9 @@ impl Guide {
     /// What one model says, as in [`Verdict::setting`], if it covers the launch.
     #[inline]
     pub fn ask(model: &Model, door: Door, known: Option<usize>, mut features: Features) -> Option<Option<Setting>> {
+        if known.is_none() && features.stage() == Stage::First && features[Feature::Iterations] < FEW {
+            return None;
+        }
         let Context { cores, free, .. } = features.context();
         let is_larger = cores > model.cores;
         if is_larger {

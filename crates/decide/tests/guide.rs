@@ -63,6 +63,7 @@ fn the_first_launch_goes_by_its_iterations() {
         drive(chooser(team(2), idle(2), guide(model, false, Door::Region, "", &[(Feature::Iterations, iterations)])), 1)
     };
     assert_eq!([first(500.0), first(501.0)], [[(1, Why::Learned)], [(2, Why::Learned)]]);
+    assert_eq!(first(4.0), [(2, Why::FirstGuess)]);
 }
 
 #[test]
@@ -113,7 +114,7 @@ fn on_a_larger_machine_a_model_only_keeps_a_small_first_launch_serial() {
             let guide = guide(model(rules()), true, Door::Region, "", &[(Feature::Iterations, iterations)]);
             Chooser::guided(team(256), context, None, Some(guide), work_ns).choose().config.threads
         };
-        assert_eq!(threads(10.0, None), 1);
+        assert_eq!(threads(100.0, None), 1);
         assert!(threads(1e6, None) > 16 && threads(10.0, Some(3e3)) > 1 && threads(10.0, Some(1e8)) >= 128);
     }
 }

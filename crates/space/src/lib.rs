@@ -6,7 +6,7 @@ mod words;
 pub use text::{fnv, one_line};
 pub use words::*;
 
-#[cfg(feature = "disk")]
+#[cfg(all(feature = "disk", target_os = "linux"))]
 pub mod disk;
 #[cfg(feature = "files")]
 pub mod home;

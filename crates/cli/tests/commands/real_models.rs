@@ -85,7 +85,7 @@ fn exploring_keeps_the_answer_and_times_each_size_on_one_thread_and_two() {
     let column = |name| names.iter().position(|other| *other == name).unwrap();
     let (iterations, threads, grain) = (column("iterations"), column("threads"), column("grain"));
     let seen: BTreeSet<_> = rows.map(|row| (row[iterations], row[threads], row[grain])).collect();
-    for size in ["10", "20000", "40000"] {
+    for size in ["100", "20000", "40000"] {
         assert!(seen.contains(&(size, "1", "coarse")) && seen.contains(&(size, "2", "coarse")), "{seen:?}");
     }
     let regrained: BTreeSet<_> = seen.iter().filter(|row| row.2 != "coarse").map(|row| row.0).collect();

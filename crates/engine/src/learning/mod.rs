@@ -2,6 +2,7 @@
 
 mod recorder;
 mod tape;
+mod turns;
 
 use std::env;
 use std::io::Write;

@@ -3,11 +3,12 @@
 use std::sync::{Arc, Mutex};
 
 use trimtab_space::Context;
-use trimtab_space::model::{Action, Door, Feature, Features, Setting};
+use trimtab_space::model::{Door, Feature, Features, Setting};
 use trimtab_space::recording::Sample;
 
 use super::Extras;
 use super::recorder::Recorder;
+use super::turns::{Turn, turns};
 
 /// After a change of setting, launches wake threads and move data for about this long, and are not counted.
 const WARM_UP_NS: u64 = 300_000;
@@ -106,8 +107,10 @@ impl Reel {
 pub struct Tape {
     recorder: &'static Recorder,
     reel: Arc<Mutex<Reel>>,
-    /// The settings in the latest situation, and whether any site then had an open schedule.
-    settings: Option<((Situation, bool), Vec<Setting>)>,
+    /// The turns in the latest situation, and whether any site then had an open schedule.
+    turns: Option<((Situation, bool), Vec<Turn>)>,
+    /// That of the turn that was last taken.
+    is_misleading: bool,
     /// The shortest launch so far.
     least_ns: Option<u64>,
     /// What the open launch was planned with.
@@ -118,7 +121,15 @@ pub struct Tape {
 
 impl Tape {
     pub(super) fn new(recorder: &'static Recorder, reel: Arc<Mutex<Reel>>) -> Tape {
-        Tape { recorder, reel, settings: None, least_ns: None, planned: None, pid: std::process::id() }
+        Tape {
+            recorder,
+            reel,
+            turns: None,
+            is_misleading: false,
+            least_ns: None,
+            planned: None,
+            pid: std::process::id(),
+        }
     }
 
     /// The setting to try now, if the recording explores.
@@ -126,27 +137,23 @@ impl Tape {
         let recorder = Some(self.recorder).filter(|recorder| recorder.explores())?;
         let Some(least_ns) = self.least_ns else { return Some(recorder.first_setting(door, features)) };
         let (situation, is_open) = (Situation::of(features), recorder.has_open_schedules(features));
-        self.settings.take_if(|(known, _)| *known != (situation, is_open));
-        let (_, settings) = self.settings.get_or_insert_with(|| {
-            // Every site goes through the actions of the one with the most, so that they keep in step.
-            let mut freest = *features;
-            (freest[Feature::Carriable], freest[Feature::OpenSchedule]) = (1.0, is_open.into());
-            let actions = Action::distinct(door, &freest).into_iter();
-            ((situation, is_open), actions.map(|action| action.resolve(door, features)).collect())
-        });
-        let from = |turn: u64| settings.iter().copied().cycle().skip((turn % settings.len() as u64) as usize);
+        self.turns.take_if(|(known, _)| *known != (situation, is_open));
+        let (_, turns) = self.turns.get_or_insert_with(|| ((situation, is_open), turns(door, features, is_open)));
+        let from = |turn: u64| turns.iter().copied().cycle().skip((turn % turns.len() as u64) as usize);
         if least_ns < LONG_NS {
-            return from(recorder.slice(now).index).next();
+            let turn = from(recorder.slice(now).index).next()?;
+            self.is_misleading = turn.is_misleading;
+            return Some(turn.setting);
         }
         let reel = self.reel.try_lock().ok()?;
         let launches =
             |setting: &Setting| reel.position(situation, *setting, false).map(|at| reel.cells[at].sample.launches);
-        from(recorder.turn).take(settings.len()).min_by_key(launches)
+        from(recorder.turn).take(turns.len()).map(|turn| turn.setting).min_by_key(launches)
     }
 
     /// The coming launch runs so.
     pub fn plan(&mut self, features: Features, setting: Setting) {
-        self.planned = Some((features, setting));
+        self.planned = (!std::mem::take(&mut self.is_misleading)).then_some((features, setting));
     }
 
     /// Takes down the launch that was planned.

@@ -27,7 +27,7 @@ pub struct Subject {
 pub struct Key {
     pub subject: Subject,
     pub is_cold: bool,
-    conditions: (u32, u32, bool, bool, bool),
+    pub conditions: (u32, u32, bool, bool, bool),
 }
 
 impl Key {

@@ -169,8 +169,10 @@ fn prefer_warm(explored: Vec<(Case, Key)>) -> Vec<Case> {
 fn choices(mode: Mode, key: &Key, sum: &Sum, explored: &[(Case, Key)]) -> Vec<Choice> {
     let from = explored.partition_point(|(_, other)| other.subject < key.subject);
     let alike = explored[from..].iter().take_while(|(_, other)| other.subject == key.subject);
-    let closeness = |(case, other): &&(Case, Key)| (other == key, other.is_cold == key.is_cold, case.launches as u64);
-    let closest = alike.filter(|(case, _)| case.has_choice()).max_by_key(closeness).map(|(case, _)| case);
+    let closeness = |(case, other): &&(Case, Key)| (other.is_cold == key.is_cold, case.launches as u64);
+    // Under another load there are other settings, and the chosen one would count as the worst of them.
+    let comparable = alike.filter(|(case, other)| case.has_choice() && other.conditions == key.conditions);
+    let closest = comparable.max_by_key(closeness).map(|(case, _)| case);
     let choice = |tally: &merge::Tally| Choice {
         program: key.subject.program.clone(),
         beside: key.subject.beside,

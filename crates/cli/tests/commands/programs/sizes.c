@@ -21,7 +21,7 @@ int main(void) {
   feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
   long sum = 0;
   for (int step = 0; step < 1500; step++) {
-    add(10);
+    add(100);
     add(40000);
     sum ^= total(20000);
   }
