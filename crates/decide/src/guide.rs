@@ -122,10 +122,13 @@ impl Guide {
     /// What one model says, as in [`Verdict::setting`], if it covers the launch.
     #[inline]
     pub fn ask(model: &Model, door: Door, known: Option<usize>, mut features: Features) -> Option<Option<Setting>> {
-        if known.is_none() && features.stage() == Stage::First && features[Feature::Iterations] < FEW {
+        let Context { cores, free, contended, .. } = features.context();
+        let is_few = free > 1 && features.stage() == Stage::First && features[Feature::Iterations] < FEW;
+        // Where such a team had best sit depends on the regions around it, of which no feature tells.
+        let is_crowded_out = contended && features[Feature::Carriable] == 0.0;
+        if known.is_none() && (is_few || is_crowded_out) {
             return None;
         }
-        let Context { cores, free, .. } = features.context();
         let is_larger = cores > model.cores;
         if is_larger {
             // Whether a second thread pays is much the same on any machine. How many more do is not, nor what it costs
