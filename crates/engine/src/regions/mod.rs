@@ -58,6 +58,12 @@ impl Size {
     pub fn class(self) -> u8 {
         self.0.map_or(0, |iterations| 1 + (iterations | 1).ilog2() as u8)
     }
+
+    /// As models have it.
+    fn feature(self) -> f32 {
+        // An unsigned conversion branches. The compiler makes it even for an absent value, which valgrind would report.
+        self.0.map_or(f32::NAN, |iterations| iterations.min(i64::MAX as u64) as i64 as f32)
+    }
 }
 
 impl SiteInfo {

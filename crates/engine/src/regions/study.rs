@@ -6,7 +6,7 @@ use trimtab_decide::Guide;
 use trimtab_space::home::Home;
 use trimtab_space::model::{self, Door, Feature};
 
-use super::SiteInfo;
+use super::{SiteInfo, Size};
 use crate::learning::{Learning, Tape};
 
 pub fn learning() -> &'static Learning {
@@ -16,9 +16,9 @@ pub fn learning() -> &'static Learning {
     Learning::get(usual)
 }
 
-pub fn guide(info: &SiteInfo, iterations: Option<u64>) -> Guide {
+pub fn guide(info: &SiteInfo, size: Size) -> Guide {
     let mut features = info.features;
-    features[Feature::Iterations] = iterations.map_or(f32::NAN, |iterations| iterations as f32);
+    features[Feature::Iterations] = size.feature();
     learning().guide(Door::Region, || info.site.to_string(), features)
 }
 

@@ -30,8 +30,8 @@ impl Tuner {
     }
 
     pub(super) fn brief_guide(&mut self) {
-        if let Some((guide, iterations)) = self.cold.chooser.guide().zip(self.size.0) {
-            guide.features[Feature::Iterations] = iterations as f32;
+        if let Some(guide) = self.cold.chooser.guide() {
+            guide.features[Feature::Iterations] = self.size.feature();
         }
     }
 

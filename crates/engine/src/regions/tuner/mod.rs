@@ -81,7 +81,7 @@ impl Tuner {
     ) -> Tuner {
         let (stats, prior) = opener.engine.journal().enrol(info, members, size.class());
         let context = opener.engine.conditions.read().context();
-        let (guide, foreseen_ns) = (study::guide(info, size.0), foreseen_ns.map(|ns| ns as f64));
+        let (guide, foreseen_ns) = (study::guide(info, size), foreseen_ns.map(|ns| ns as f64));
         let counter = Counter::new(study::learning(), guide.is_known()).filter(|_| members > 1);
         let chooser = Chooser::guided(space(opener, &stats, context, false), context, prior, Some(guide), foreseen_ns);
         let accounted = (stats.launches.get(), now_ns());
